@@ -1,0 +1,126 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+)
+
+// Audit is the rules, and the guide if there is one, for one change.
+type Audit struct {
+	Change Change
+	Rules  []Rule
+	guide  *Guide
+}
+
+// New picks what applies to the change.
+func New(change Change, rules []Rule, guides []Guide) Audit {
+	a := Audit{Change: change}
+	for _, rule := range rules {
+		if rule.RunsFor(change.Kind) {
+			a.Rules = append(a.Rules, rule)
+		}
+	}
+	if i := slices.IndexFunc(guides, func(g Guide) bool { return g.For == change.Kind }); i >= 0 {
+		a.guide = &guides[i]
+	}
+	return a
+}
+
+// Sources lists all that the audit reads.
+func (a Audit) Sources() []cluster.Source {
+	var sources []cluster.Source
+	for _, rule := range a.Rules {
+		sources = append(sources, rule.Sources()...)
+	}
+	if a.guide != nil {
+		sources = append(sources, a.guide.Uses...)
+	}
+	return sources
+}
+
+// Report is an audit's result.
+type Report struct {
+	Cluster cluster.Origin `json:"cluster"`
+	For     string         `json:"for,omitempty"`
+	// Findings has the worst first.
+	Findings      []Finding `json:"findings"`
+	NotChecked    []Skipped `json:"notChecked"`
+	NotApplicable []Skipped `json:"notApplicable"`
+	// Checked lists the rules that ran with all that they needed.
+	Checked []string `json:"checked"`
+	// Steps are those of the change, in order.
+	Steps []string `json:"steps"`
+}
+
+// Skipped is a rule that gave no full answer.
+type Skipped struct {
+	Rule   string `json:"rule"`
+	Reason string `json:"reason"`
+	// Causes are the parts of Reason, for renderers that group rules by cause.
+	Causes []string `json:"-"`
+}
+
+// Run checks the snapshot.
+func (a Audit) Run(snap *cluster.Snapshot) (*Report, error) {
+	report := &Report{
+		Cluster: snap.Origin, For: a.Change.String(),
+		Findings: []Finding{}, NotChecked: []Skipped{}, NotApplicable: []Skipped{}, Checked: []string{}, Steps: []string{},
+	}
+	if a.guide != nil {
+		steps, err := a.guide.Steps(snap, a.Change)
+		if err != nil {
+			return nil, err
+		}
+		report.Steps = append(report.Steps, steps...)
+	}
+	order := map[string]int{}
+	for i, rule := range a.Rules {
+		order[rule.ID] = i
+		report.run(&Pass{Snapshot: snap, Change: a.Change, rule: rule})
+	}
+	slices.SortStableFunc(report.Findings, func(x, y Finding) int {
+		return cmp.Or(x.Severity.Rank()-y.Severity.Rank(), order[x.Rule]-order[y.Rule], x.Object.Compare(y.Object), cmp.Compare(x.Key, y.Key))
+	})
+	return report, nil
+}
+
+func (r *Report) run(p *Pass) {
+	for _, src := range p.rule.Needs {
+		if status := p.Snapshot.Status(src); status.State == cluster.NotApplicable {
+			r.NotApplicable = append(r.NotApplicable, skipped(p.rule, status.Reason))
+			return
+		}
+	}
+	if !p.Lacks(p.rule.Needs...) {
+		p.rule.Check(p)
+	}
+	r.Findings = append(r.Findings, p.findings...)
+	if len(p.unknowns) > 0 {
+		r.NotChecked = append(r.NotChecked, skipped(p.rule, p.unknowns...))
+	} else {
+		r.Checked = append(r.Checked, p.rule.ID)
+	}
+}
+
+func skipped(rule Rule, causes ...string) Skipped {
+	return Skipped{Rule: rule.ID, Reason: strings.Join(causes, "; "), Causes: causes}
+}
+
+// Count counts the findings of one severity.
+func (r *Report) Count(severity Severity) int {
+	n := 0
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// Reaches reports whether any finding is at least that severe.
+func (r *Report) Reaches(severity Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.Rank() <= severity.Rank() })
+}

@@ -1,0 +1,131 @@
+package cluster
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// Custom kinds declare only the fields that some rule reads; decoding drops the rest.
+
+// NodePool is a pool of Karpenter or of Auto Mode.
+type NodePool struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		Template struct {
+			Metadata struct {
+				Labels map[string]string `json:"labels,omitempty"`
+			} `json:"metadata,omitzero"`
+			Spec struct {
+				NodeClassRef struct {
+					Group string `json:"group,omitempty"`
+					Kind  string `json:"kind,omitempty"`
+					Name  string `json:"name,omitempty"`
+				} `json:"nodeClassRef,omitzero"`
+				Requirements  []corev1.NodeSelectorRequirement `json:"requirements,omitempty"`
+				Taints        []corev1.Taint                   `json:"taints,omitempty"`
+				StartupTaints []corev1.Taint                   `json:"startupTaints,omitempty"`
+				ExpireAfter   string                           `json:"expireAfter,omitempty"`
+			} `json:"spec,omitzero"`
+		} `json:"template,omitzero"`
+		Limits corev1.ResourceList `json:"limits,omitempty"`
+		Weight *int32              `json:"weight,omitempty"`
+		// Replicas marks a static pool, which does not grow for pending pods.
+		Replicas *int64 `json:"replicas,omitempty"`
+	} `json:"spec"`
+	Status struct {
+		Resources  corev1.ResourceList `json:"resources,omitempty"`
+		Conditions Conditions          `json:"conditions,omitempty"`
+	} `json:"status,omitzero"`
+}
+
+// IsAutoMode reports whether EKS, and not a Karpenter in the cluster, runs the pool.
+func (p *NodePool) IsAutoMode() bool {
+	ref := p.Spec.Template.Spec.NodeClassRef
+	return ref.Group == "eks.amazonaws.com" || ref.Kind == "NodeClass"
+}
+
+// EC2NodeClass is how Karpenter launches a pool's instances.
+type EC2NodeClass struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		NodeClassSpec `json:",inline"`
+
+		AMIFamily        string `json:"amiFamily,omitempty"`
+		AMISelectorTerms []struct {
+			Alias string `json:"alias,omitempty"`
+			ID    string `json:"id,omitempty"`
+			Name  string `json:"name,omitempty"`
+		} `json:"amiSelectorTerms,omitempty"`
+		MetadataOptions struct {
+			HTTPEndpoint            string `json:"httpEndpoint,omitempty"`
+			HTTPTokens              string `json:"httpTokens,omitempty"`
+			HTTPPutResponseHopLimit *int32 `json:"httpPutResponseHopLimit,omitempty"`
+		} `json:"metadataOptions,omitzero"`
+		Kubelet struct {
+			// MaxPods is a number or a CEL expression.
+			MaxPods     *intstr.IntOrString `json:"maxPods,omitempty"`
+			PodsPerCore *int32              `json:"podsPerCore,omitempty"`
+		} `json:"kubelet,omitzero"`
+		// UserData is always empty in a snapshot; see Snapshot.NodeClassUserData.
+		UserData string `json:"userData,omitempty"`
+	} `json:"spec"`
+	Status NodeClassStatus `json:"status,omitzero"`
+}
+
+// AutoNodeClass is Auto Mode's NodeClass.
+type AutoNodeClass struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		NodeClassSpec `json:",inline"`
+
+		PodSubnetSelectorTerms []SelectorTerm `json:"podSubnetSelectorTerms,omitempty"`
+	} `json:"spec"`
+	Status NodeClassStatus `json:"status,omitzero"`
+}
+
+// NodeClassSpec is what both kinds of NodeClass ask for.
+type NodeClassSpec struct {
+	// Role is a name, not an ARN. Exactly one of it and InstanceProfile is set.
+	Role                string         `json:"role,omitempty"`
+	InstanceProfile     string         `json:"instanceProfile,omitempty"`
+	SubnetSelectorTerms []SelectorTerm `json:"subnetSelectorTerms,omitempty"`
+}
+
+// NodeClassStatus is what both kinds of NodeClass resolved to.
+type NodeClassStatus struct {
+	Subnets []struct {
+		ID   string `json:"id"`
+		Zone string `json:"zone"`
+	} `json:"subnets,omitempty"`
+	SecurityGroups []struct {
+		ID string `json:"id"`
+	} `json:"securityGroups,omitempty"`
+	InstanceProfile string     `json:"instanceProfile,omitempty"`
+	Conditions      Conditions `json:"conditions,omitempty"`
+}
+
+// SelectorTerm picks AWS resources by id or by tags.
+type SelectorTerm struct {
+	ID   string            `json:"id,omitempty"`
+	Tags map[string]string `json:"tags,omitempty"`
+}
+
+// Conditions is the status of a custom object.
+type Conditions []metav1.Condition
+
+// NotReady gives the Ready condition if it is False, else nil.
+func (c Conditions) NotReady() *metav1.Condition {
+	for i := range c {
+		if c[i].Type == "Ready" && c[i].Status == metav1.ConditionFalse {
+			return &c[i]
+		}
+	}
+	return nil
+}

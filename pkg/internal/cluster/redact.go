@@ -1,0 +1,181 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Free text can hold secrets, so only the values that a rule reads are kept.
+// These stand in for the rest. Redacting twice changes nothing.
+const (
+	Redacted = "(redacted)"
+	// RedactedAWS replaces text that named an AWS endpoint, an ARN or the AWS CLI.
+	RedactedAWS = "(redacted:aws)"
+)
+
+// MarkPrefix begins every label, annotation, taint and tag that this tool writes.
+const MarkPrefix = "kubectl-eks/"
+
+func redact(value string) string {
+	switch {
+	case value == "":
+		return ""
+	case namesAWS(value):
+		return RedactedAWS
+	}
+	return Redacted
+}
+
+func namesAWS(text string) bool {
+	return text == RedactedAWS || containsAny(text, ".amazonaws.com", "arn:aws", "s3://", "s3a://")
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func keepsAnnotationValue(key string) bool {
+	switch key {
+	case "CapacityProvisioned", "deployment.kubernetes.io/revision", "kubernetes.io/ingress.class",
+		"alb.ingress.kubernetes.io/target-type", "service.beta.kubernetes.io/aws-load-balancer-type",
+		"service.beta.kubernetes.io/aws-load-balancer-nlb-target-type", "iam.amazonaws.com/role",
+		"ingressclass.kubernetes.io/is-default-class", "storageclass.kubernetes.io/is-default-class",
+		"volume.beta.kubernetes.io/storage-class", "volume.kubernetes.io/selected-node", "pv.kubernetes.io/bind-completed",
+		"k8s.amazonaws.com/nicConfig", corev1.LabelTopologyZone:
+		return true
+	}
+	return hasAnyPrefix(key, MarkPrefix, "eks.amazonaws.com/", "karpenter.sh/", "cluster-autoscaler.kubernetes.io/") ||
+		strings.HasSuffix(key, "eniConfig")
+}
+
+// keepsAnnotationKey is true where an annotation's presence alone says something.
+func keepsAnnotationKey(key string) bool {
+	return key == corev1.MirrorPodAnnotationKey ||
+		hasAnyPrefix(key, "alb.ingress.kubernetes.io/", "service.beta.kubernetes.io/aws-", "vpc.amazonaws.com/")
+}
+
+func redactAnnotations(annotations map[string]string) map[string]string {
+	var kept map[string]string
+	for key, value := range annotations {
+		switch {
+		case keepsAnnotationValue(key):
+		case keepsAnnotationKey(key):
+			value = Redacted
+		default:
+			continue
+		}
+		if kept == nil {
+			kept = map[string]string{}
+		}
+		kept[key] = value
+	}
+	return kept
+}
+
+func keepsEnvValue(name string) bool {
+	switch name {
+	case "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE",
+		"AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", "AWS_EC2_METADATA_DISABLED", "AWS_EC2_METADATA_V1_DISABLED",
+		"RUN_WITH_IRSA", "ENABLE_SQS_TERMINATION_DRAINING", "RESERVED_ENIS":
+		return true
+	}
+	return slices.Contains(CNISettings(), name)
+}
+
+// CNISettings are the variables of aws-node whose values a snapshot keeps.
+func CNISettings() []string {
+	return []string{
+		"WARM_ENI_TARGET", "WARM_IP_TARGET", "MINIMUM_IP_TARGET", "WARM_PREFIX_TARGET", "MAX_ENI",
+		"ENABLE_PREFIX_DELEGATION", "ENABLE_POD_ENI", "ENABLE_SUBNET_DISCOVERY", "ENABLE_MULTI_NIC",
+		"ENABLE_IPv4", "ENABLE_IPv6", "ENABLE_IMDS_ONLY_MODE", "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG",
+		"ENI_CONFIG_LABEL_DEF", "ENI_CONFIG_ANNOTATION_DEF", "MANAGE_UNTAGGED_ENI", "IP_COOLDOWN_PERIOD",
+		"DISABLE_NETWORK_RESOURCE_PROVISIONING", "AWS_MANAGE_ENIS_NON_SCHEDULABLE", "CLUSTER_NAME",
+	}
+}
+
+// keepsEnvName is true where a variable's presence alone says something about AWS.
+func keepsEnvName(name string) bool {
+	return containsAny(name, "AWS", "S3_", "_S3", "SQS", "SNS_", "DYNAMO", "KINESIS", "QUEUE_URL") ||
+		hasAnyPrefix(name, "DD_HOSTNAME", "DD_CLUSTER_NAME", "NODENAME")
+}
+
+func redactEnv(env []corev1.EnvVar) []corev1.EnvVar {
+	var kept []corev1.EnvVar
+	for _, v := range env {
+		switch {
+		case keepsEnvValue(v.Name):
+		case keepsEnvName(v.Name) || namesAWS(v.Value):
+			v.Value = redact(v.Value)
+		default:
+			continue
+		}
+		kept = append(kept, v)
+	}
+	return kept
+}
+
+func keepsFlag(name string) bool {
+	switch name {
+	case "--aws-vpc-id", "--aws-vpc-tags", "--aws-region", "--metadata-sources", "--volume-attach-limit",
+		"--cloud-provider", "--provider", "--node-group-auto-discovery", "--nodes", "--proxy-mode":
+		return true
+	}
+	return false
+}
+
+// redactArgs reduces a command line, shell scripts included, to the flags that
+// rules read, each as --name=value, followed by RedactedAWS if the rest named AWS.
+func redactArgs(command, args []string) []string {
+	var fields []string
+	for _, arg := range slices.Concat(command, args) {
+		fields = append(fields, strings.Fields(arg)...)
+	}
+	var kept []string
+	usesAWS := false
+	for i, field := range fields {
+		name, value, joined := strings.Cut(field, "=")
+		if !keepsFlag(name) {
+			usesAWS = usesAWS || namesAWS(field) || runsAWSCLI(fields, i)
+			continue
+		}
+		if !joined && i+1 < len(fields) && !strings.HasPrefix(fields[i+1], "-") {
+			value = fields[i+1]
+		}
+		kept = append(kept, name+"="+value)
+	}
+	if usesAWS {
+		kept = append(kept, RedactedAWS)
+	}
+	return kept
+}
+
+func runsAWSCLI(fields []string, i int) bool {
+	isValue := i > 0 && strings.HasPrefix(fields[i-1], "--")
+	return !isValue && i+1 < len(fields) && (fields[i] == "aws" || strings.HasSuffix(fields[i], "bin/aws"))
+}
+
+// Flag gives the value of a flag that a snapshot keeps, such as "--aws-vpc-id".
+func Flag(c *corev1.Container, name string) (string, bool) {
+	for _, arg := range slices.Backward(c.Args) {
+		if value, ok := strings.CutPrefix(arg, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Env gives a container's variable of that name, or nil. As in the kubelet, the last one wins.
+func Env(c *corev1.Container, name string) *corev1.EnvVar {
+	for i := range slices.Backward(c.Env) {
+		if c.Env[i].Name == name {
+			return &c.Env[i]
+		}
+	}
+	return nil
+}

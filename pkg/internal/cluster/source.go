@@ -1,0 +1,72 @@
+package cluster
+
+import "slices"
+
+// Source is one kind of data that is read, or not, as a whole. Snapshots store these names.
+type Source string
+
+// Sources in the Kubernetes API that are not kinds of object. The kinds are in kinds.go.
+const (
+	ServerVersion Source = "server-version"
+	// KubeCaller is who the API server takes the caller to be.
+	KubeCaller Source = "kube-caller"
+)
+
+// State is how reading a source went.
+type State string
+
+// The states of a source. Only Read and NotApplicable are knowledge.
+const (
+	Read   State = "read"
+	Denied State = "denied"
+	Failed State = "failed"
+	// Absent means that the files lack it, or that nothing asked for it.
+	Absent State = "absent"
+	// NotApplicable means that this cluster cannot have it, as with a CRD that is not installed.
+	NotApplicable State = "not-applicable"
+)
+
+// Status is a source's state with its explanation.
+type Status struct {
+	State State `json:"state"`
+	// Reason says why the source was not read, and what would supply it.
+	Reason string `json:"reason,omitempty"`
+	// Assumed marks a Kubernetes kind that counts as empty only because hand-made files had none of it.
+	Assumed bool `json:"assumed,omitempty"`
+}
+
+// Known reports whether what the snapshot holds of the source is all there is.
+func (s Status) Known() bool { return s.State == Read || s.State == NotApplicable }
+
+// AllSources lists everything that a snapshot can hold.
+func AllSources() []Source {
+	sources := []Source{ServerVersion, KubeCaller}
+	for _, kind := range Kinds() {
+		sources = append(sources, kind.Source)
+	}
+	for _, src := range AWSSources() {
+		sources = append(sources, src.Source)
+	}
+	return sources
+}
+
+// Closure adds to the wanted sources all that must be read to read them, in a stable order.
+func Closure(wanted []Source) []Source {
+	after := map[Source][]Source{}
+	for _, src := range AWSSources() {
+		// Any AWS call first needs to know which cluster this is, if any.
+		after[src.Source] = append([]Source{Nodes, AnywhereClusters, AWSCaller, EKSCluster}, src.After...)
+	}
+	set := map[Source]bool{}
+	var add func(sources []Source)
+	add = func(sources []Source) {
+		for _, src := range sources {
+			if !set[src] {
+				set[src] = true
+				add(after[src])
+			}
+		}
+	}
+	add(append([]Source{ServerVersion}, wanted...))
+	return slices.DeleteFunc(AllSources(), func(src Source) bool { return !set[src] })
+}

@@ -1,0 +1,84 @@
+package cluster
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+)
+
+// UserData is what rules need to know of a boot script.
+type UserData struct {
+	// Of names the launch template version or NodeClass.
+	Of string `json:"of"`
+	// Bootstrap is true if it calls AL2's bootstrap.sh.
+	Bootstrap bool `json:"bootstrap,omitempty"`
+	// NodeConfig is true if it configures AL2023's nodeadm.
+	NodeConfig bool `json:"nodeConfig,omitempty"`
+	// MaxPods is the kubelet limit that it sets, if it sets a plain number.
+	MaxPods int `json:"maxPods,omitempty"`
+}
+
+// LaunchTemplateUserData gives the facts of a version's user data, or nil if it has none.
+func (s *Snapshot) LaunchTemplateUserData(version *ec2types.LaunchTemplateVersion) *UserData {
+	return s.UserData.Get(templateKey(version))
+}
+
+// NodeClassUserData gives the facts of an EC2NodeClass's user data, or nil if it has none.
+func (s *Snapshot) NodeClassUserData(name string) *UserData {
+	return s.UserData.Get("ec2nodeclass/" + name)
+}
+
+func templateKey(version *ec2types.LaunchTemplateVersion) string {
+	return fmt.Sprintf("%s/%010d", aws.ToString(version.LaunchTemplateId), aws.ToInt64(version.VersionNumber))
+}
+
+func (s *Snapshot) trimEC2NodeClass(class *EC2NodeClass) {
+	s.noteUserData("ec2nodeclass/"+class.Name, class.Spec.UserData)
+	class.Spec.UserData = ""
+}
+
+var (
+	commentLine   = regexp.MustCompile(`(?m)^\s*#.*$`)
+	maxPodsOption = regexp.MustCompile(`(?:--max-pods[= ]|maxPods"?: *|(?m:^)\s*"?max-pods"? *= *)(\d+)`)
+	base64Block   = regexp.MustCompile(`(?m)(?:^[A-Za-z0-9+/=]{4,}\r?\n)+`)
+)
+
+func (s *Snapshot) noteUserData(of, text string) {
+	if text == "" {
+		return
+	}
+	text = decodeUserData(text)
+	// The parts of a MIME document may each be encoded again.
+	text = base64Block.ReplaceAllStringFunc(text+"\n", decodeUserData)
+	text = commentLine.ReplaceAllString(text, "")
+	facts := &UserData{
+		Of:         of,
+		Bootstrap:  strings.Contains(text, "/etc/eks/bootstrap.sh"),
+		NodeConfig: strings.Contains(text, "node.eks.aws"),
+	}
+	if match := maxPodsOption.FindStringSubmatch(text); match != nil {
+		facts.MaxPods, _ = strconv.Atoi(match[1])
+	}
+	s.UserData.Put("", of, facts)
+}
+
+// decodeUserData undoes base64 and gzip where the text has them.
+func decodeUserData(text string) string {
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		return text
+	}
+	if zipped, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		// EC2 allows 16 KiB, so this bound cuts off nothing real.
+		data, _ = io.ReadAll(io.LimitReader(zipped, 4<<20))
+	}
+	return string(data) + "\n"
+}
