@@ -35,6 +35,17 @@ func (s *Snapshot) Seal() {
 // Node gives the node of that name, or nil.
 func (s *Snapshot) Node(name string) *Node { return s.nodes[name] }
 
+// FindNode gives the node that a user means by its name, short name or instance id, or nil.
+func (s *Snapshot) FindNode(name string) *Node {
+	if node := s.nodes[name]; node != nil || name == "" {
+		return node
+	}
+	if i := slices.IndexFunc(s.Nodes, func(n *Node) bool { return n.ShortName() == name || n.InstanceID == name }); i >= 0 {
+		return s.Nodes[i]
+	}
+	return nil
+}
+
 // Group gives a group of nodes, or nil.
 func (s *Snapshot) Group(ref Ref) *Group { return s.groups[ref] }
 

@@ -71,6 +71,15 @@ type Node struct {
 // Ref names the node.
 func (n *Node) Ref() Ref { return Ref{Kind: "Node", Name: n.Name} }
 
+// ShortName drops the domain that all of a cluster's EC2 nodes share. FindNode takes either name.
+func (n *Node) ShortName() string {
+	if strings.HasSuffix(n.Name, ".compute.internal") || strings.HasSuffix(n.Name, ".ec2.internal") {
+		host, _, _ := strings.Cut(n.Name, ".")
+		return host
+	}
+	return n.Name
+}
+
 // IsEC2 reports whether the node is an EC2 instance.
 func (n *Node) IsEC2() bool {
 	return n.NodeKind == Managed || n.NodeKind == SelfManaged || n.NodeKind == Karpenter || n.NodeKind == AutoMode

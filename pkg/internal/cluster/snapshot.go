@@ -4,10 +4,16 @@
 package cluster
 
 import (
+	"maps"
 	"reflect"
 	"sync"
 	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
 )
+
+// APIVersion is that of every document that the tool writes.
+const APIVersion = "kubectl-eks/v1"
 
 // Snapshot is one cluster at one moment. It is filled, then sealed, then only read.
 type Snapshot struct {
@@ -77,4 +83,12 @@ func (s *Snapshot) Gaps(sources ...Source) []string {
 func Derived[M any](s *Snapshot, build func(*Snapshot) M) M {
 	once, _ := s.derived.LoadOrStore(reflect.TypeFor[M](), sync.OnceValue(func() M { return build(s) }))
 	return once.(func() M)()
+}
+
+// SetKubeCaller records who the API server takes the caller to be, without the access key id among its extras.
+func (s *Snapshot) SetKubeCaller(user authenticationv1.UserInfo) {
+	maps.DeleteFunc(user.Extra, func(key string, _ authenticationv1.ExtraValue) bool {
+		return key != "arn" && key != "canonicalArn" && key != "sessionName"
+	})
+	s.Kube.Caller = &user
 }

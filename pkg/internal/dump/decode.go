@@ -1,0 +1,109 @@
+package dump
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// decode fills an API type from JSON. Where that fails, it first undoes the ways in
+// which the AWS CLI and hand-written YAML differ from the type, and tries again.
+func decode(raw json.RawMessage, into any) error {
+	if json.Unmarshal(raw, into) == nil {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	var value any
+	if err := decoder.Decode(&value); err != nil {
+		return err
+	}
+	raw, err := json.Marshal(coerce(value, reflect.TypeOf(into), ""))
+	if err != nil {
+		return err
+	}
+	reflect.ValueOf(into).Elem().SetZero()
+	var mismatch *json.UnmarshalTypeError
+	if err = json.Unmarshal(raw, into); errors.As(err, &mismatch) {
+		// Value may go on to quote the input, which could be a secret.
+		found, _, _ := strings.Cut(mismatch.Value, " ")
+		return fmt.Errorf("%s has a value of the wrong type (%s): mend it, or save it again", strings.TrimPrefix(mismatch.Field, "."), found)
+	} else if err != nil {
+		return fmt.Errorf("%w: mend it, or save it again", err)
+	}
+	return nil
+}
+
+const trustPolicyField = "AssumeRolePolicyDocument"
+
+func coerce(value any, want reflect.Type, field string) any {
+	for want.Kind() == reflect.Pointer {
+		want = want.Elem()
+	}
+	if want == reflect.TypeFor[time.Time]() || want.Name() == "Time" {
+		return coerceTime(value)
+	}
+	switch v := value.(type) {
+	case map[string]any:
+		return coerceObject(v, want, field)
+	case []any:
+		if want.Kind() == reflect.Slice {
+			for i := range v {
+				v[i] = coerce(v[i], want.Elem(), field)
+			}
+		}
+	case json.Number, bool:
+		if want.Kind() == reflect.String {
+			return fmt.Sprint(v)
+		}
+	}
+	return value
+}
+
+func coerceObject(object map[string]any, want reflect.Type, field string) any {
+	if field == trustPolicyField {
+		text, _ := json.Marshal(object)
+		return string(text)
+	}
+	for key, value := range object {
+		if want.Kind() == reflect.Map {
+			object[key] = coerce(value, want.Elem(), field)
+		} else if f, ok := fieldFor(want, key); ok {
+			object[key] = coerce(value, f.Type, f.Name)
+		}
+	}
+	return object
+}
+
+func fieldFor(parent reflect.Type, key string) (reflect.StructField, bool) {
+	if parent.Kind() != reflect.Struct {
+		return reflect.StructField{}, false
+	}
+	for _, field := range reflect.VisibleFields(parent) {
+		tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if tag == key || tag == "" && strings.EqualFold(field.Name, key) {
+			return field, true
+		}
+	}
+	return reflect.StructField{}, false
+}
+
+// coerceTime takes the epoch seconds of version 1 of the AWS CLI, and YAML's timestamps.
+func coerceTime(value any) any {
+	text := fmt.Sprint(value)
+	if epoch, err := strconv.ParseFloat(text, 64); err == nil {
+		return time.UnixMilli(int64(math.Round(epoch * 1000))).UTC()
+	}
+	for _, layout := range []string{"2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
+		if parsed, err := time.Parse(layout, text); err == nil {
+			return parsed
+		}
+	}
+	return value
+}

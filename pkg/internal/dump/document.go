@@ -1,0 +1,151 @@
+package dump
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+)
+
+// document takes in a document by what it holds, whatever its file is called.
+func (l *loader) document(doc document, untypedItems []json.RawMessage) error {
+	var err error
+	switch typeMeta := doc.typeMeta(); {
+	case typeMeta.Kind == manifestKind:
+		err = l.readManifest(doc)
+	case doc.hasItems && typeMeta.APIVersion != "":
+		err = l.list(doc, untypedItems)
+	case typeMeta.Kind != "" && typeMeta.APIVersion != "":
+		err = l.object(typeMeta, doc.whole())
+	case l.isHeldKind(typeMeta.Kind):
+		err = fmt.Errorf("this %s has no apiVersion: add it, or save the object again", typeMeta.Kind)
+	case typeMeta.APIVersion != "" && doc.fields["metadata"] != nil:
+		err = errors.New("this object has no kind: add it, or save the object again")
+	case doc.fields["serverVersion"] != nil:
+		err = l.serverVersion(doc)
+	}
+	if err == nil {
+		err = l.awsReplies(doc)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", doc.place, err)
+	}
+	return nil
+}
+
+func (d document) whole() json.RawMessage {
+	raw, _ := json.Marshal(d.fields)
+	return raw
+}
+
+func (l *loader) isHeldKind(name string) bool {
+	for groupKind, kinds := range l.kinds {
+		if groupKind.Kind == name && !kinds[0].Custom {
+			return true
+		}
+	}
+	return false
+}
+
+// itemsOf gives the type of a typed list's items, such as Pod for PodList.
+func itemsOf(list metav1.TypeMeta) metav1.TypeMeta {
+	if kind, ok := strings.CutSuffix(list.Kind, "List"); ok && kind != "" && list.APIVersion != "" {
+		return metav1.TypeMeta{APIVersion: list.APIVersion, Kind: kind}
+	}
+	return metav1.TypeMeta{}
+}
+
+func (l *loader) list(doc document, untyped []json.RawMessage) error {
+	l.recognised++
+	var meta metav1.ListMeta
+	_ = json.Unmarshal(doc.fields["metadata"], &meta)
+	itemType := itemsOf(doc.typeMeta())
+	switch {
+	case !strings.HasSuffix(doc.text("kind"), "List"):
+		// kubectl prints a list's kind after its items, and YAML has no other sign of its end.
+		return errTruncated
+	case meta.Continue != "":
+		return errPaged
+	case len(untyped) > 0 && itemType.Kind == "":
+		return errors.New("an item of this list has no kind: save it again with `kubectl get -o json`")
+	}
+	for _, kind := range l.kinds[groupKind(itemType)] {
+		if kind.Name == "" || len(untyped) == 0 {
+			l.see(kind.Source)
+		}
+	}
+	for _, item := range untyped {
+		if err := l.object(itemType, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func groupKind(typeMeta metav1.TypeMeta) schema.GroupKind {
+	return typeMeta.GroupVersionKind().GroupKind()
+}
+
+// object takes in one Kubernetes object. Other kinds, Secrets among them, are not even decoded.
+func (l *loader) object(typeMeta metav1.TypeMeta, raw json.RawMessage) error {
+	l.recognised++
+	switch {
+	case typeMeta.APIVersion == "":
+		return fmt.Errorf("this %s has no apiVersion: add it, or save the object again", typeMeta.Kind)
+	case typeMeta.Kind == "SelfSubjectReview":
+		return l.kubeCaller(raw)
+	}
+	for _, kind := range l.kinds[groupKind(typeMeta)] {
+		if !l.wanted[kind.Source] {
+			continue
+		}
+		obj := kind.New()
+		if err := decode(raw, obj); err != nil {
+			return fmt.Errorf("%s %s: %w", typeMeta.Kind, obj.GetName(), err)
+		}
+		if obj.GetName() == "" {
+			return fmt.Errorf("this %s has no metadata.name: add it, or save the object again", typeMeta.Kind)
+		}
+		if kind.Source == cluster.Namespaces && obj.GetName() == metav1.NamespaceSystem {
+			if err := l.identity.noteUID(string(obj.GetUID())); err != nil {
+				return err
+			}
+		}
+		if kind.Add(obj) {
+			l.see(kind.Source)
+		}
+	}
+	return nil
+}
+
+// kubeCaller reads the output of `kubectl auth whoami -o json`.
+func (l *loader) kubeCaller(raw json.RawMessage) error {
+	var review authenticationv1.SelfSubjectReview
+	if err := decode(raw, &review); err != nil {
+		return err
+	}
+	if l.see(cluster.KubeCaller) {
+		l.snap.SetKubeCaller(review.Status.UserInfo)
+	}
+	return nil
+}
+
+// serverVersion reads the output of `kubectl version -o json`.
+func (l *loader) serverVersion(doc document) error {
+	l.recognised++
+	var info version.Info
+	if err := decode(doc.fields["serverVersion"], &info); err != nil {
+		return err
+	}
+	if info.GitVersion != "" && l.see(cluster.ServerVersion) {
+		l.snap.Kube.Version = info.GitVersion
+	}
+	return nil
+}

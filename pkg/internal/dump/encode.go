@@ -1,0 +1,88 @@
+package dump
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+)
+
+// Reply gives an AWS object, of a type that Snapshot.AddAWS takes, as the AWS CLI would print it,
+// and the sources that it belongs to. For any other type it gives nils.
+func Reply(obj any) (any, []cluster.Source) {
+	for _, r := range replies() {
+		if r.item == reflect.TypeOf(obj) {
+			return r.documents([]any{obj})[0], r.sources
+		}
+	}
+	return nil, nil
+}
+
+func (r reply) documents(objects []any) []any {
+	// EKS alone has lower-case keys.
+	camel := unicode.IsLower(rune(r.key[0]))
+	items := make([]any, len(objects))
+	for i, obj := range objects {
+		items[i] = plain(reflect.ValueOf(obj), camel)
+	}
+	switch r.shape {
+	case list:
+		return []any{map[string]any{r.key: items}}
+	case reserved:
+		return []any{map[string]any{r.key: []any{map[string]any{"Instances": items}}}}
+	case single:
+		for i, item := range items {
+			items[i] = map[string]any{r.key: item}
+		}
+	case whole:
+		for _, item := range items {
+			// The key is how the reply is known, so it stays when empty.
+			if fields := item.(map[string]any); fields[r.key] == nil {
+				fields[r.key] = nil
+			}
+		}
+	}
+	return items
+}
+
+// plain turns an SDK value, whose types have no JSON tags, into maps without unset fields.
+func plain(v reflect.Value, camel bool) any {
+	switch v.Kind() {
+	case reflect.Pointer:
+		return plain(v.Elem(), camel)
+	case reflect.Slice:
+		items := make([]any, v.Len())
+		for i := range items {
+			items[i] = plain(v.Index(i), camel)
+		}
+		return items
+	case reflect.Struct:
+		if v.Type() != reflect.TypeFor[time.Time]() {
+			return plainStruct(v, camel)
+		}
+	}
+	return v.Interface()
+}
+
+func plainStruct(v reflect.Value, camel bool) map[string]any {
+	fields := map[string]any{}
+	for field, value := range v.Fields() {
+		if !field.IsExported() || value.IsZero() {
+			continue
+		}
+		name := field.Name
+		if tag := field.Tag.Get("json"); tag != "" {
+			name = tag
+		} else if camel {
+			name = strings.ToLower(name[:1]) + name[1:]
+		}
+		fields[name] = plain(value, camel)
+		if policy, ok := fields[name].(string); ok && name == trustPolicyField && strings.HasPrefix(policy, "{") && json.Valid([]byte(policy)) {
+			fields[name] = json.RawMessage(policy)
+		}
+	}
+	return fields
+}

@@ -1,0 +1,64 @@
+package dump
+
+import (
+	"errors"
+	"io"
+)
+
+// The limits are several times what 5,000 nodes and 150,000 pods need. docs/input.md states them.
+const (
+	maxTotal = 16 << 30
+	// maxValue bounds what is held in memory at once: one AWS reply or one object. Lists are streamed.
+	maxValue = 512 << 20
+	// maxYAML is lower because parsing YAML takes some 30 times the text's size.
+	maxYAML  = 128 << 20
+	maxFiles = 100_000
+	// maxDepth is also encoding/json's own limit.
+	maxDepth = 10_000
+	// Real dumps shrink 10 to 100 times. Only filler comes near gzip's best of about 1,000.
+	maxRatio = 400
+	// Anything may expand to this size, by gzip or by YAML aliases.
+	freeExpansion = 16 << 20
+)
+
+var (
+	errTooLarge      = errors.New("the input is over the limit of 16 GiB: give only the kinds that docs/input.md lists")
+	errValueTooLarge = errors.New("one document is over the limit (512 MiB of JSON, 128 MiB of YAML): split it, or save it as JSON")
+	errTooManyFiles  = errors.New("the input has over 100,000 files: give a folder that holds only the cluster's files")
+	errTooDeep       = errors.New("it nests over 10,000 levels deep, which no output of kubectl or the AWS CLI does: save it again")
+	errTooPacked     = errors.New("it expands over 400 times, which no real dump does: unpack it and give the folder")
+	errAliases       = errors.New("its YAML aliases expand to over 16 MiB: save it as JSON")
+)
+
+// budget is shared by all the files of one load.
+type budget struct{ bytes, files int64 }
+
+// meter counts the bytes that pass, and fails once check does.
+type meter struct {
+	io.Reader
+
+	count *int64
+	check func() error
+}
+
+func (m meter) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	*m.count += int64(n)
+	if m.check != nil {
+		if over := m.check(); over != nil {
+			return 0, over
+		}
+	}
+	return n, err
+}
+
+func (b *budget) check() error {
+	if b.bytes > maxTotal {
+		return errTooLarge
+	}
+	return nil
+}
+
+func isLimit(err error) bool {
+	return errors.Is(err, errTooLarge) || errors.Is(err, errTooPacked) || errors.Is(err, errTooManyFiles)
+}

@@ -1,0 +1,147 @@
+// Package dump reads and writes a snapshot as files. There is no private
+// schema: the files are what kubectl and the AWS CLI print, and a manifest.
+package dump
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+// Options say what to take from the files.
+type Options struct {
+	// Sources are the ones to keep. The rest stay unread, as they would in a live run.
+	Sources []cluster.Source
+	// Now is the time of files that have no manifest.
+	Now time.Time
+	// Stdin is what the path "-" reads.
+	Stdin io.Reader
+}
+
+type loader struct {
+	snap    *cluster.Snapshot
+	kinds   map[schema.GroupKind][]cluster.Kind
+	replies []reply
+	wanted  map[cluster.Source]bool
+	// input counts the paths given; seen has, for each source, the inputs that held any of it.
+	input int
+	seen  map[cluster.Source]map[int]bool
+	// listed has the names in replies that name objects without describing them.
+	listed   map[cluster.Source][]string
+	manifest *manifest
+	identity identity
+	budget   budget
+	// recognised counts documents of kubectl or the AWS CLI, used or not.
+	recognised int
+	strays     []string
+}
+
+// Load reads files, folders, archives and standard input into one sealed snapshot.
+func Load(paths []string, opts Options) (*cluster.Snapshot, error) {
+	l := newLoader(opts)
+	for i, path := range paths {
+		l.input = i
+		if err := l.path(path, opts.Stdin); err != nil {
+			return nil, err
+		}
+	}
+	return l.finish(opts.Now), nil
+}
+
+// LoadFS reads a folder into a sealed snapshot.
+func LoadFS(files fs.FS, opts Options) (*cluster.Snapshot, error) {
+	l := newLoader(opts)
+	if err := l.folder("", files); err != nil {
+		return nil, err
+	}
+	return l.finish(opts.Now), nil
+}
+
+func newLoader(opts Options) *loader {
+	l := &loader{
+		snap: &cluster.Snapshot{}, replies: replies(),
+		kinds:  map[schema.GroupKind][]cluster.Kind{},
+		wanted: map[cluster.Source]bool{},
+		seen:   map[cluster.Source]map[int]bool{},
+		listed: map[cluster.Source][]string{},
+	}
+	for _, src := range cluster.Closure(opts.Sources) {
+		l.wanted[src] = true
+	}
+	for _, kind := range l.snap.Kinds() {
+		l.kinds[kind.GVK.GroupKind()] = append(l.kinds[kind.GVK.GroupKind()], kind)
+	}
+	return l
+}
+
+func (l *loader) path(path string, stdin io.Reader) error {
+	if path == "-" {
+		return l.named("standard input", stdin)
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s does not exist: -f takes a file, a folder, a .tar.gz, or - for standard input", path)
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		before := l.recognised
+		if err := l.folder(path, os.DirFS(path)); err != nil || l.recognised > before {
+			return err
+		}
+		return fmt.Errorf("%s: %w", path, errUnrecognised)
+	case info.Size() > maxTotal:
+		return fmt.Errorf("%s: %w", path, errTooLarge)
+	}
+	return l.named(path, file)
+}
+
+// named reads a file that the user named, which therefore cannot be a stray.
+func (l *loader) named(name string, r io.Reader) error {
+	before := l.recognised
+	if err := l.file(name, r, 0); err != nil || l.recognised > before {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, errUnrecognised)
+}
+
+func (l *loader) see(sources ...cluster.Source) (wanted bool) {
+	for _, src := range sources {
+		if l.seen[src] == nil {
+			l.seen[src] = map[int]bool{}
+		}
+		l.seen[src][l.input] = true
+		wanted = wanted || l.wanted[src]
+	}
+	return wanted
+}
+
+func (l *loader) finish(now time.Time) *cluster.Snapshot {
+	s := l.snap
+	s.TakenAt, s.Origin = now, l.identity.Origin
+	if m := l.manifest; m != nil {
+		s.TakenAt = cmp.Or(m.CapturedAt, now)
+		m.restore(s)
+	}
+	if len(l.strays) > 0 {
+		s.Notices = append(s.Notices, fmt.Sprintf("skipped %s with no output of kubectl or the AWS CLI (or only that of --query): %s",
+			words.Count(len(l.strays), "file"), words.Some(l.strays, 10)))
+	}
+	l.settleStatuses()
+	s.Seal()
+	return s
+}

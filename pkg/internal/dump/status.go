@@ -1,0 +1,74 @@
+package dump
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+// settleStatuses decides, for each wanted source, whether the files gave all of it.
+func (l *loader) settleStatuses() {
+	var assumed []cluster.Source
+	for _, kind := range cluster.Kinds() {
+		if l.settle(kind.Source, cluster.Status{State: cluster.Read, Assumed: l.manifest == nil}).Assumed {
+			assumed = append(assumed, kind.Source)
+		}
+	}
+	if len(assumed) > 0 {
+		l.snap.Notices = append(l.snap.Notices, "the files have none of these, so they count as none: "+words.List(assumed))
+	}
+	l.settle(cluster.ServerVersion, lacking("kubectl version -o json"))
+	l.settle(cluster.KubeCaller, lacking("kubectl auth whoami -o json"))
+	for _, src := range cluster.AWSSources() {
+		l.settle(src.Source, lacking("aws "+src.CLI))
+	}
+	for _, listing := range listings() {
+		missing := slices.DeleteFunc(l.listed[listing.source], func(name string) bool { return listing.described(&l.snap.AWS, name) })
+		if len(missing) > 0 && l.wanted[listing.source] {
+			l.snap.SetStatus(listing.source, cluster.Status{State: cluster.Absent, Reason: fmt.Sprintf(
+				"the files name %s under %q but lack the output of `aws %s` for %s",
+				words.Some(missing, 3), listing.key, cliOf(listing.source), words.Agree(len(missing), "it", "them"))})
+		}
+	}
+}
+
+func lacking(command string) cluster.Status {
+	return cluster.Status{State: cluster.Absent, Reason: "the files lack the output of `" + command + "`"}
+}
+
+func cliOf(src cluster.Source) string {
+	sources := cluster.AWSSources()
+	return sources[slices.IndexFunc(sources, func(s cluster.AWSSource) bool { return s.Source == src })].CLI
+}
+
+func (l *loader) settle(src cluster.Source, unseen cluster.Status) cluster.Status {
+	if !l.wanted[src] {
+		return cluster.Status{}
+	}
+	status := l.statusOf(src, unseen)
+	l.snap.SetStatus(src, status)
+	return status
+}
+
+func (l *loader) statusOf(src cluster.Source, unseen cluster.Status) cluster.Status {
+	seen, m := l.seen[src], l.manifest
+	if m == nil || m.Sources == nil {
+		if len(seen) > 0 {
+			return cluster.Status{State: cluster.Read}
+		}
+		return unseen
+	}
+	record, recorded := m.Sources[src]
+	switch {
+	case len(seen) > 1, len(seen) == 1 && (!seen[m.input] || !recorded):
+		// Files given beside a snapshot fill its gaps.
+		return cluster.Status{State: cluster.Read}
+	case !recorded:
+		return cluster.Status{State: cluster.Absent, Reason: fmt.Sprintf("the snapshot does not include %s: take a new one", src)}
+	case record.State == cluster.Read && record.Objects > 0 && len(seen) == 0:
+		return cluster.Status{State: cluster.Absent, Reason: fmt.Sprintf("the snapshot's file of %s is missing: give the whole snapshot", src)}
+	}
+	return record.Status
+}
