@@ -55,3 +55,11 @@ func Some[S ~string](items []S, most int) string {
 	}
 	return List(append(items[:most:most], S(fmt.Sprintf("%d more", len(items)-most))))
 }
+
+// OrNull gives nil for empty text, which JSON output shows as null: unknown.
+func OrNull[S ~string](text S) *S {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

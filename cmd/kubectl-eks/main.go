@@ -1,0 +1,20 @@
+// Command kubectl-eks is the kubectl plugin for operators of Amazon EKS.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/cmd"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a tidy stop; a second one then ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(cmd.Main(ctx, os.Args[1:], genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}))
+}

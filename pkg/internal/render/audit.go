@@ -1,0 +1,140 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+// findingsPerRule keeps one noisy rule from pushing the others off the screen.
+const findingsPerRule = 3
+
+// Audit prints a report, the worst first.
+func (p *Printer) Audit(report *audit.Report) {
+	title := "Audit of " + Origin(report.Cluster)
+	if report.For != "" {
+		title += " for " + report.For
+	}
+	p.Line(Strong, "%s", title)
+	p.Paragraph("", auditSummary(report))
+	p.Findings(report.Findings)
+	p.notChecked(report.NotChecked)
+	if len(report.Steps) > 0 {
+		p.Blank()
+		p.Line(Strong, "Steps")
+		for i, step := range report.Steps {
+			p.Paragraph(fmt.Sprintf("%3d. ", i+1), step)
+		}
+	}
+}
+
+// Origin names a cluster with its account and region.
+func Origin(o cluster.Origin) string {
+	name := cmp.Or(o.Name, o.Context, "the cluster")
+	if where := strings.Trim(o.Account+", "+o.Region, ", "); where != "" {
+		return name + " (" + where + ")"
+	}
+	return name
+}
+
+func auditSummary(report *audit.Report) string {
+	var counts []string
+	for _, severity := range []audit.Severity{audit.Error, audit.Warning} {
+		counts = append(counts, words.Count(report.Count(severity), string(severity)))
+	}
+	if n := report.Count(audit.Info); n > 0 {
+		counts = append(counts, fmt.Sprintf("%d for information", n))
+	}
+	summary := fmt.Sprintf("%s. %s checked", strings.Join(counts, ", "), words.Count(len(report.Checked), "rule"))
+	if n := len(report.NotChecked); n > 0 {
+		summary += fmt.Sprintf(", %d NOT checked", n)
+	}
+	if n := len(report.NotApplicable); n > 0 {
+		summary += fmt.Sprintf(", %d not applicable", n)
+	}
+	return summary + "."
+}
+
+// Findings prints each finding with its fix. They come sorted by severity and rule.
+func (p *Printer) Findings(findings []audit.Finding) {
+	for len(findings) > 0 {
+		first := findings[0]
+		n := slices.IndexFunc(findings, func(f audit.Finding) bool { return f.Rule != first.Rule || f.Severity != first.Severity })
+		if n < 0 {
+			n = len(findings)
+		}
+		shown := n
+		if !p.Wide && n > findingsPerRule+1 {
+			shown = findingsPerRule
+		}
+		for _, f := range findings[:shown] {
+			p.finding(f)
+		}
+		if shown < n {
+			var rest []string
+			for _, f := range findings[shown:n] {
+				rest = append(rest, f.Object.String())
+			}
+			p.Blank()
+			p.Paragraph("  ", fmt.Sprintf("%s also holds for %s; -o wide shows each.", first.Rule, words.Some(rest, 4)))
+		}
+		findings = findings[n:]
+	}
+}
+
+func (p *Printer) finding(f audit.Finding) {
+	p.Blank()
+	p.Labelled(SeverityTone(f.Severity), strings.ToUpper(string(f.Severity))+" ", f.Rule+" "+f.Object.String())
+	p.Paragraph("  ", f.Message)
+	if p.Wide && len(f.Affected) > 0 {
+		names := make([]string, len(f.Affected))
+		for i, ref := range f.Affected {
+			names[i] = ref.String()
+		}
+		p.Paragraph("  Affects: ", strings.Join(names, ", "))
+	}
+	p.Paragraph("  Fix: ", f.Fix)
+}
+
+// SeverityTone gives the colour of a severity.
+func SeverityTone(severity audit.Severity) Tone {
+	switch severity {
+	case audit.Error:
+		return Bad
+	case audit.Warning:
+		return Warn
+	default:
+		return Faint
+	}
+}
+
+// notChecked groups rules by cause: one expired login is one entry, not thirty.
+func (p *Printer) notChecked(skipped []audit.Skipped) {
+	if len(skipped) == 0 {
+		return
+	}
+	var causes []string
+	rules := map[string][]string{}
+	for _, s := range skipped {
+		for _, cause := range s.Causes {
+			if rules[cause] == nil {
+				causes = append(causes, cause)
+			}
+			rules[cause] = append(rules[cause], s.Rule)
+		}
+	}
+	p.Blank()
+	p.Line(Warn, "NOT CHECKED")
+	for _, cause := range causes {
+		ids := words.Some(rules[cause], 3)
+		if p.Wide {
+			ids = words.List(rules[cause])
+		}
+		p.Paragraph("  - ", cause+" ["+ids+"]")
+	}
+}

@@ -1,0 +1,21 @@
+// Package rules lists every rule and every guide.
+package rules
+
+import (
+	"slices"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/nodes"
+)
+
+// All lists the rules. Findings of one severity are shown in this order, so the gravest subjects come first.
+func All() []audit.Rule {
+	return slices.Concat(
+		nodes.Rules(),
+	)
+}
+
+// Guides lists the step-by-step guides of `audit --for`.
+func Guides() []audit.Guide {
+	return []audit.Guide{}
+}
