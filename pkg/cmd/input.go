@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/collect"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/demo"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/dump"
 )
@@ -16,28 +17,40 @@ import (
 type input struct {
 	files []string
 	demo  bool
+	aws   collect.Overrides
+
+	// tolerateUnauthorized is for a command that can help with the AWS half alone.
+	tolerateUnauthorized bool
+	// live is set once read has connected to a cluster.
+	live *collect.Connection
 }
 
 func (in *input) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&in.files, "filename", "f", nil, "Read a snapshot, or saved kubectl and AWS CLI output: a file, a folder or - (repeatable)")
 	flags.BoolVar(&in.demo, "demo", false, "Read the built-in sample cluster")
+	flags.StringVar(&in.aws.ClusterName, "cluster-name", "", "The EKS cluster's name, if the kubeconfig does not give it")
+	flags.StringVar(&in.aws.Region, "region", "", "The AWS region, if the kubeconfig does not give it")
+	flags.StringVar(&in.aws.Profile, "profile", "", "The AWS profile to use in place of the kubeconfig's")
+	flags.StringVar(&in.aws.RoleARN, "role-arn", "", "An IAM role to assume for AWS calls")
 }
 
 func (in *input) isLive() bool { return len(in.files) == 0 && !in.demo }
 
 // read gives a snapshot of the sources. Those that could not be read are unknown in it.
-func (in *input) read(_ context.Context, a *app, sources []cluster.Source) (snap *cluster.Snapshot, err error) {
+func (in *input) read(ctx context.Context, a *app, sources []cluster.Source) (snap *cluster.Snapshot, err error) {
 	opts := dump.Options{Sources: sources, Now: time.Now(), Stdin: a.In}
 	switch {
 	case in.demo && len(in.files) > 0:
 		return nil, usagef("--demo and -f are two different clusters: give one of them")
+	case !in.isLive() && in.aws != collect.Overrides{}:
+		return nil, usagef("--cluster-name, --region, --profile and --role-arn are for a live cluster: leave them out with -f and --demo")
 	case in.demo:
 		snap, err = dump.LoadFS(demo.Files(), opts)
 	case len(in.files) > 0:
 		snap, err = dump.Load(in.files, opts)
 	default:
-		err = errors.New("give -f or --demo")
+		snap, err = in.collect(ctx, a, sources)
 	}
 	if err != nil {
 		return nil, err
@@ -46,6 +59,17 @@ func (in *input) read(_ context.Context, a *app, sources []cluster.Source) (snap
 		a.notice(notice)
 	}
 	return snap, nil
+}
+
+func (in *input) collect(ctx context.Context, a *app, sources []cluster.Source) (snap *cluster.Snapshot, err error) {
+	if in.live == nil {
+		if in.live, err = collect.Connect(a.kube, in.aws); err != nil {
+			return nil, err
+		}
+	}
+	var progress collect.Progress
+	defer a.showProgress(&progress)()
+	return in.live.Collect(ctx, collect.Request{Sources: sources, TolerateUnauthorized: in.tolerateUnauthorized, Progress: &progress})
 }
 
 // view is read for commands that have no list of unchecked rules: it says on stderr what is missing.

@@ -4,14 +4,18 @@ package cmd
 import (
 	"context"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/klog/v2"
 )
 
 // Main runs the plugin with the arguments that follow its name, and returns its exit code.
 func Main(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
+	// client-go logs what it also returns, and its lines would break up the output.
+	klog.SetLogger(logr.Discard())
 	a := &app{IOStreams: streams, kube: genericclioptions.NewConfigFlags(false)}
 	root := newRoot(a)
 	root.SetArgs(args)

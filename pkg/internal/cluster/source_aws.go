@@ -69,7 +69,7 @@ func AWSSources() []AWSSource {
 		{Source: LaunchTemplates, CLI: "ec2 describe-launch-template-versions", Actions: actions{"ec2:DescribeLaunchTemplateVersions"}, After: after{Nodegroups, ScalingGroups}},
 		{Source: Images, CLI: "ec2 describe-images", Actions: actions{"ec2:DescribeImages"}, After: after{LaunchTemplates}},
 		{Source: IMDSDefaults, CLI: "ec2 get-instance-metadata-defaults", Actions: actions{"ec2:GetInstanceMetadataDefaults"}},
-		{Source: InstanceProfiles, CLI: "iam get-instance-profile", Actions: actions{"iam:GetInstanceProfile"}, After: after{Instances, EC2NodeClasses, AutoNodeClasses}},
+		{Source: InstanceProfiles, CLI: "iam get-instance-profile", Actions: actions{"iam:GetInstanceProfile"}, After: after{Instances, LaunchTemplates, EC2NodeClasses, AutoNodeClasses}},
 		{
 			Source: Principals, CLI: "iam get-role", Actions: actions{"iam:GetRole", "iam:GetUser"},
 			After: after{AWSAuth, AccessEntries, Nodegroups, FargateProfiles, EC2NodeClasses, AutoNodeClasses},

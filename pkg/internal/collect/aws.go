@@ -1,0 +1,221 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/eks"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/smithy-go"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+)
+
+// account reads the AWS sources with one set of credentials.
+type account struct {
+	snap *cluster.Snapshot
+	// name is the EKS cluster's, once it is confirmed.
+	name *string
+
+	eks *eks.Client
+	ec2 *ec2.Client
+	iam *iam.Client
+	asg *autoscaling.Client
+}
+
+func newAccount(snap *cluster.Snapshot, cfg aws.Config) *account {
+	return &account{
+		snap: snap, eks: eks.NewFromConfig(cfg), ec2: ec2.NewFromConfig(cfg), iam: iam.NewFromConfig(cfg), asg: autoscaling.NewFromConfig(cfg),
+	}
+}
+
+type reader struct {
+	read func(*account, context.Context) error
+	// byInstance is true of sources reached from the nodes' instance ids, which cannot be another cluster's.
+	byInstance bool
+}
+
+func awsReaders() map[cluster.Source]reader {
+	return map[cluster.Source]reader{
+		cluster.Nodegroups:          {read: (*account).nodegroups},
+		cluster.FargateProfiles:     {read: (*account).fargateProfiles},
+		cluster.Addons:              {read: (*account).addons},
+		cluster.AddonVersions:       {read: (*account).addonVersions},
+		cluster.ClusterVersions:     {read: (*account).clusterVersions},
+		cluster.Insights:            {read: (*account).insights},
+		cluster.AccessEntries:       {read: (*account).accessEntries},
+		cluster.AccessPolicies:      {read: (*account).accessPolicies},
+		cluster.PodIdentities:       {read: (*account).podIdentities},
+		cluster.Instances:           {read: (*account).instances, byInstance: true},
+		cluster.InstanceTypes:       {read: (*account).instanceTypes, byInstance: true},
+		cluster.Subnets:             {read: (*account).subnets, byInstance: true},
+		cluster.Interfaces:          {read: (*account).interfaces, byInstance: true},
+		cluster.Reservations:        {read: (*account).reservations, byInstance: true},
+		cluster.ScalingGroups:       {read: (*account).scalingGroups},
+		cluster.LaunchTemplates:     {read: (*account).launchTemplates},
+		cluster.Images:              {read: (*account).images},
+		cluster.IMDSDefaults:        {read: (*account).imdsDefaults},
+		cluster.InstanceProfiles:    {read: (*account).instanceProfiles},
+		cluster.Principals:          {read: (*account).principals},
+		cluster.WorkloadRoles:       {read: (*account).workloadRoles},
+		cluster.ClusterRolePolicies: {read: (*account).clusterRolePolicies},
+		cluster.OIDCProviders:       {read: (*account).oidcProviders},
+	}
+}
+
+func (r *run) readAWS(ctx context.Context, running *sync.WaitGroup) {
+	a, found := r.identify(ctx)
+	r.snap.SettleOrigin()
+	callerStatus := found
+	if r.snap.AWS.Caller != nil {
+		callerStatus = cluster.Status{State: cluster.Read}
+	}
+	r.finish(cluster.AWSCaller, callerStatus)
+	r.finish(cluster.EKSCluster, found)
+
+	readers := awsReaders()
+	for _, src := range cluster.AWSSources() {
+		switch reader, ok := readers[src.Source]; {
+		case !ok || !r.wants(src.Source):
+		case a == nil, a.name == nil && !reader.byInstance:
+			r.finish(src.Source, found)
+		default:
+			running.Go(func() {
+				r.await(cluster.Nodes)
+				r.await(src.After...)
+				r.finish(src.Source, awsStatus(reader.read(a, ctx)))
+			})
+		}
+	}
+}
+
+// unknownError passes on why a source that another builds on is unknown.
+type unknownError struct{ cluster.Status }
+
+func (e unknownError) Error() string { return e.Reason }
+
+func (a *account) need(src cluster.Source) error {
+	if status := a.snap.Status(src); !status.Known() {
+		return unknownError{status}
+	}
+	return nil
+}
+
+func errorCode(err error) string {
+	if apiErr, ok := errors.AsType[smithy.APIError](err); ok {
+		return apiErr.ErrorCode()
+	}
+	return ""
+}
+
+func isDenied(err error) bool {
+	code := errorCode(err)
+	return strings.HasPrefix(code, "AccessDenied") || code == "UnauthorizedOperation"
+}
+
+// isGone is true where an object was deleted between being named and being described.
+func isGone(err error) bool {
+	return strings.Contains(errorCode(err), "NotFound") || errorCode(err) == "NoSuchEntity"
+}
+
+func awsStatus(err error) cluster.Status {
+	if err == nil {
+		return cluster.Status{State: cluster.Read}
+	}
+	if unknown, ok := errors.AsType[unknownError](err); ok {
+		return unknown.Status
+	}
+	// The innermost call is the one that failed: signing a request can first assume a role.
+	action := "a call"
+	for inner := err; inner != nil; inner = errors.Unwrap(inner) {
+		if op, ok := errors.AsType[*smithy.OperationError](inner); ok {
+			action = strings.ToLower(strings.ReplaceAll(op.ServiceID, " ", "")) + ":" + op.OperationName
+		}
+	}
+	switch code := errorCode(err); {
+	case isDenied(err):
+		return cluster.Status{State: cluster.Denied, Reason: fmt.Sprintf("IAM does not allow you %s: `kubectl eks permissions -o iam` prints the policy to attach", action)}
+	case slices.Contains([]string{"ExpiredToken", "ExpiredTokenException", "InvalidClientTokenId", "UnrecognizedClientException", "SignatureDoesNotMatch", "AuthFailure"}, code):
+		return failed("AWS refused your credentials as expired or invalid (%s): log in again", code)
+	case code != "":
+		return failed("AWS answered %s with %s: run the command again", action, code)
+	}
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		err = urlErr.Err
+	}
+	return failed("AWS could not be reached for %s (%v): check the network", action, err)
+}
+
+func failed(format string, args ...any) cluster.Status {
+	return cluster.Status{State: cluster.Failed, Reason: fmt.Sprintf(format, args...)}
+}
+
+// pager is what the SDK's paginators have in common.
+type pager[Output, Options any] interface {
+	HasMorePages() bool
+	NextPage(context.Context, ...func(*Options)) (*Output, error)
+}
+
+// all gathers the items of every page.
+func all[Item, Output, Options any](ctx context.Context, p pager[Output, Options], items func(*Output) []Item) ([]Item, error) {
+	var gathered []Item
+	for p.HasMorePages() {
+		out, err := p.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		gathered = append(gathered, items(out)...)
+	}
+	return gathered, nil
+}
+
+// store takes the items of every page into the snapshot.
+func store[Item, Output, Options any](ctx context.Context, a *account, p pager[Output, Options], items func(*Output) []Item) error {
+	_, err := all(ctx, p, func(out *Output) []Item {
+		for _, item := range items(out) {
+			a.snap.AddAWS(&item)
+		}
+		return nil
+	})
+	return err
+}
+
+// parallelCalls keeps one source under the rates at which AWS starts to throttle.
+const parallelCalls = 8
+
+// each makes a call for every item. A denial can be for one resource, so it does not stop the rest.
+func each[Item any](ctx context.Context, items []Item, call func(context.Context, Item) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelCalls)
+	denials := make([]error, len(items))
+	for i, item := range items {
+		group.Go(func() error {
+			switch err := call(ctx, item); {
+			case isDenied(err):
+				denials[i] = err
+			case !isGone(err):
+				return err
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return cmp.Or(denials...)
+}
+
+// distinct sorts names and drops repeated and empty ones.
+func distinct(names []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" })
+}

@@ -1,0 +1,151 @@
+package collect
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/rest"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+)
+
+func (r *run) readKubernetes(ctx context.Context, readers *sync.WaitGroup) {
+	start := func(src cluster.Source, read func() cluster.Status) {
+		switch {
+		case !r.wants(src):
+		case r.Unauthorized:
+			// Each refused request would run the token command again.
+			r.finish(src, r.snap.Status(cluster.ServerVersion))
+		default:
+			readers.Go(func() { r.finish(src, read()) })
+		}
+	}
+	start(cluster.KubeCaller, func() cluster.Status { return r.readCaller(ctx) })
+	for _, kind := range r.snap.Kinds() {
+		start(kind.Source, func() cluster.Status { return r.readKind(ctx, kind) })
+	}
+}
+
+// readCaller is `kubectl auth whoami`. The request is a POST, but nothing is stored.
+func (r *run) readCaller(ctx context.Context) cluster.Status {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	review, err := r.Client.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
+	if err == nil {
+		r.snap.SetKubeCaller(review.Status.UserInfo)
+	}
+	return kubeStatus(err, "create selfsubjectreviews")
+}
+
+func (r *run) readKind(ctx context.Context, kind cluster.Kind) cluster.Status {
+	if kind.Name != "" {
+		return kubeStatus(r.get(ctx, kind), fmt.Sprintf("get %s %s/%s", kind.GroupResource(), kind.Namespace, kind.Name))
+	}
+	for _, version := range slices.Concat([]string{kind.GVK.Version}, kind.OlderVersions) {
+		resource := kind.GroupResource().WithVersion(version)
+		err := r.list(ctx, kind, resource)
+		// RBAC answers before routing does, so a CRD that is not installed can look forbidden.
+		if !kind.Custom || !apierrors.IsNotFound(err) && (!apierrors.IsForbidden(err) || r.mayBeServed(ctx, resource)) {
+			return kubeStatus(err, "list "+kind.GroupResource().String())
+		}
+	}
+	return cluster.Status{State: cluster.NotApplicable, Reason: "the cluster has no " + kind.GroupResource().String()}
+}
+
+func (r *run) request(segments ...string) *rest.Request {
+	return r.Client.CoreV1().RESTClient().Get().AbsPath(segments...)
+}
+
+func apiPath(version schema.GroupVersion) string {
+	if version.Group == "" {
+		return path.Join("/api", version.Version)
+	}
+	return path.Join("/apis", version.Group, version.Version)
+}
+
+// get reads a single object, which may rightly not exist.
+func (r *run) get(ctx context.Context, kind cluster.Kind) error {
+	body, err := fetch(ctx, func() *rest.Request {
+		return r.request(apiPath(kind.GVK.GroupVersion()), "namespaces", kind.Namespace, kind.Resource, kind.Name).SetHeader("Accept", "application/json")
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return r.add(kind, body, unmarshalJSON)
+}
+
+func (r *run) mayBeServed(ctx context.Context, resource schema.GroupVersionResource) bool {
+	body, err := fetch(ctx, func() *rest.Request {
+		return r.request(apiPath(resource.GroupVersion())).SetHeader("Accept", "application/json")
+	})
+	var served metav1.APIResourceList
+	if err != nil || json.Unmarshal(body, &served) != nil {
+		return !apierrors.IsNotFound(err)
+	}
+	return slices.ContainsFunc(served.APIResources, func(res metav1.APIResource) bool { return res.Name == resource.Resource })
+}
+
+const (
+	requestTimeout = time.Minute
+	attempts       = 5
+)
+
+// fetch retries what may pass. client-go itself does so only where the server sends Retry-After.
+func fetch(ctx context.Context, request func() *rest.Request) ([]byte, error) {
+	for attempt := 1; ; attempt++ {
+		attemptCtx, cancel := context.WithTimeout(ctx, requestTimeout)
+		result := request().Do(attemptCtx)
+		cancel()
+		err := result.Error()
+		if err == nil {
+			return result.Raw()
+		}
+		if attempt == attempts || !MayPass(err) {
+			return nil, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, err
+		case <-time.After(100 * time.Millisecond << attempt):
+		}
+	}
+}
+
+// MayPass reports whether a request to the API server that failed this way is worth repeating.
+func MayPass(err error) bool {
+	if status := new(apierrors.StatusError); errors.As(err, &status) {
+		return status.ErrStatus.Code == http.StatusTooManyRequests || status.ErrStatus.Code >= http.StatusInternalServerError
+	}
+	return utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+func kubeStatus(err error, action string) cluster.Status {
+	switch {
+	case err == nil:
+		return cluster.Status{State: cluster.Read}
+	case apierrors.IsUnauthorized(err):
+		return cluster.Status{State: cluster.Denied, Reason: "the API server answered Unauthorized: log in as a principal that has access"}
+	case apierrors.IsForbidden(err):
+		return cluster.Status{State: cluster.Denied, Reason: fmt.Sprintf("RBAC does not let you %s: `kubectl eks permissions -o rbac` prints the role to bind", action)}
+	}
+	if urlErr := new(url.Error); errors.As(err, &urlErr) {
+		err = urlErr.Err
+	}
+	return cluster.Status{State: cluster.Failed, Reason: fmt.Sprintf("the API server failed to %s (%v): run the command again", action, err)}
+}
