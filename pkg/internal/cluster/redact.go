@@ -123,7 +123,8 @@ func redactEnv(env []corev1.EnvVar) []corev1.EnvVar {
 func keepsFlag(name string) bool {
 	switch name {
 	case "--aws-vpc-id", "--aws-vpc-tags", "--aws-region", "--metadata-sources", "--volume-attach-limit",
-		"--cloud-provider", "--provider", "--node-group-auto-discovery", "--nodes", "--proxy-mode":
+		"--cloud-provider", "--provider", "--node-group-auto-discovery", "--nodes", "--proxy-mode",
+		"--enable-sqs-termination-draining":
 		return true
 	}
 	return false
