@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/nodes"
 )
 
 // All lists the rules. Findings of one severity are shown in this order, so the gravest subjects come first.
 func All() []audit.Rule {
 	return slices.Concat(
+		imds.Rules(),
 		nodes.Rules(),
 	)
 }
