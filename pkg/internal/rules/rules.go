@@ -4,6 +4,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/access"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/nodes"
@@ -12,6 +13,7 @@ import (
 // All lists the rules. Findings of one severity are shown in this order, so the gravest subjects come first.
 func All() []audit.Rule {
 	return slices.Concat(
+		access.Rules(),
 		imds.Rules(),
 		nodes.Rules(),
 	)

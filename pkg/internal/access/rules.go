@@ -1,0 +1,6 @@
+package access
+
+import "github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+
+// Rules lists the rules of this package.
+func Rules() []audit.Rule { return []audit.Rule{lockoutRule()} }
