@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Always, as a number of times, lasts until the fault is removed.
+// Always is the number of times that lasts until the fault is removed.
 const Always = -1
 
 type proxyRule struct {
