@@ -54,6 +54,9 @@ func keepsAnnotationValue(key string) bool {
 		strings.HasSuffix(key, "eniConfig")
 }
 
+// KeepsAnnotation reports whether a snapshot holds the value of that annotation, so that its absence means something.
+func KeepsAnnotation(key string) bool { return keepsAnnotationValue(key) }
+
 // keepsAnnotationKey is true where an annotation's presence alone says something.
 func keepsAnnotationKey(key string) bool {
 	return key == corev1.MirrorPodAnnotationKey ||

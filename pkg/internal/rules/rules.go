@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/access"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/capacity"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/nodes"
 )
@@ -14,6 +15,7 @@ import (
 func All() []audit.Rule {
 	return slices.Concat(
 		access.Rules(),
+		capacity.Rules(),
 		imds.Rules(),
 		nodes.Rules(),
 	)

@@ -1,0 +1,239 @@
+package capacity
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+// setEnv gives the sentence that changes variables of aws-node.
+func setEnv(assignments ...string) string {
+	return "Run " + words.Command(append([]string{"kubectl", "-n", "kube-system", "set", "env", "daemonset/aws-node"}, assignments...)...) +
+		", and keep the change wherever the add-on is configured."
+}
+
+func preview(assignments ...string) string {
+	args := []string{"kubectl", "eks", "capacity"}
+	for _, assignment := range assignments {
+		args = append(args, "--set", assignment)
+	}
+	return words.Command(args...)
+}
+
+// cause says, as a clause, how a limit holds the node back.
+func (n *Node) cause(limit Limit) string {
+	switch limit {
+	case Unschedulable:
+		if n.Spec.Unschedulable {
+			return "the node is cordoned"
+		}
+		return "the node is not Ready"
+	case ByENISlots:
+		return n.slotsCause()
+	case BySettings:
+		return n.settingsCause()
+	case BySubnet:
+		return n.sourceNames("has", "have") + " too few free addresses"
+	case ByFragmentation:
+		return n.sourceNames("has", "have") + " free addresses but too few free /28 blocks"
+	default:
+		return "the kubelet allows " + words.Count(n.MaxPods, "pod")
+	}
+}
+
+func (n *Node) slotsCause() string {
+	if n.pool == nil {
+		return "the node advertises no more addresses to the scheduler"
+	}
+	cause := fmt.Sprintf("the ENIs of one %s hold %s", n.InstanceType, words.Count(n.eniCeiling(), "pod address"))
+	var losses []string
+	for _, loss := range n.lostENIs() {
+		losses = append(losses, loss.to)
+	}
+	if len(losses) > 0 {
+		cause += " with " + words.List(losses)
+	}
+	if n.hasLeftovers() {
+		cause += ", less the slots still taken from before the change of mode"
+	}
+	return cause
+}
+
+func (n *Node) hasLeftovers() bool {
+	return slices.ContainsFunc(n.ENIs, func(e *ENI) bool {
+		held, _ := n.pool.share(e)
+		return e.Role == ForPods && held < e.Addresses()
+	})
+}
+
+// loss is some of a type's ENIs that serve no ordinary pod.
+type loss struct {
+	enis int
+	to   string
+}
+
+func (n *Node) lostENIs() []loss {
+	roles := map[Role]int{}
+	for _, eni := range n.ENIs {
+		roles[eni.Role]++
+	}
+	if n.trunkHeld {
+		roles[Trunk]++
+	}
+	if n.place.apart {
+		roles[NodeOnly] = 1
+	}
+	apart, capped := "custom networking", fmt.Sprintf("%s=%d", envMaxENI, n.Settings.MaxENI)
+	if n.Mode == AutoMode {
+		apart = "separate subnets for pods"
+	}
+	if n.Mode == Windows {
+		capped, roles[Unmanaged] = "Windows, which uses one ENI", 0
+	}
+	losses := []loss{
+		{roles[NodeOnly], apart},
+		{roles[Trunk], "a trunk for pod security groups"},
+		{roles[Unmanaged], "ENIs that the CNI does not manage"},
+		{roles[Excluded], "a subnet that is tagged to keep pods out"},
+	}
+	rest := n.Type.ENIs - n.usableENIs
+	for _, l := range losses {
+		rest -= l.enis
+	}
+	if n.Settings.MaxENI == 0 {
+		capped = "a subnet that is tagged to keep pods out"
+	}
+	return slices.DeleteFunc(append(losses, loss{rest, capped}), func(l loss) bool { return l.enis <= 0 })
+}
+
+func (n *Node) settingsCause() string {
+	switch {
+	case n.Fault != nil:
+		return n.Fault.Problem
+	case n.Settings.frozenBy() != "":
+		return n.Settings.frozenBy() + " keeps the CNI from adding addresses"
+	}
+	return fmt.Sprintf("%s=%d without %s keeps the pool from growing", envMinimumIP, n.Settings.MinimumIP, envWarmIP)
+}
+
+func (n *Node) sourceNames(one, many string) string {
+	var ids []string
+	for _, subnet := range n.pool.sources() {
+		if subnet.ID != "" {
+			ids = append(ids, subnet.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return "the subnet " + one
+	}
+	return words.Some(ids, 2) + " " + words.Agree(len(ids), one, many)
+}
+
+// RightMaxPods gives the kubelet limit that matches the node's addresses and its host-network pods, or 0 if unknown.
+func (n *Node) RightMaxPods() int {
+	switch {
+	case n.Type == nil:
+		return 0
+	case n.pool == nil:
+		return n.Type.podCap()
+	}
+	return min(n.eniCeiling()+n.Census.Host, max(n.Type.podCap(), n.MaxPods))
+}
+
+// remedy says what lifts a limit, or what makes the scheduler respect it.
+func (n *Node) remedy(limit Limit) string {
+	switch limit {
+	case Unschedulable:
+		if n.Spec.Unschedulable {
+			return "If it should take pods, run " + words.Command("kubectl", "uncordon", n.Name) + "."
+		}
+		return "See why with " + words.Command("kubectl", "describe", "node", n.Name) + "."
+	case ByENISlots:
+		return n.slotsRemedy()
+	case BySettings:
+		return n.settingsRemedy()
+	case BySubnet:
+		return n.subnetRemedy()
+	case ByFragmentation:
+		return fragmentationRemedy
+	default:
+		return n.maxPodsRemedy()
+	}
+}
+
+const fragmentationRemedy = "Give pods a new subnet, or keep single addresses out of a range with " +
+	"`aws ec2 create-subnet-cidr-reservation --reservation-type prefix --subnet-id SUBNET --cidr RANGE` and replace what holds addresses there."
+
+func (n *Node) slotsRemedy() string {
+	switch {
+	case n.Mode == Windows && !n.Settings.Prefixes:
+		return "Set enable-windows-prefix-delegation to \"true\" in the ConfigMap kube-system/amazon-vpc-cni, or use a larger instance type."
+	case n.Mode == Windows || n.Mode == AutoMode || n.usableENIs == 0:
+		return "Use an instance type with more ENIs or more addresses on each."
+	case n.hasLeftovers():
+		return "Replace the node: its slots hold addresses from before the change of mode."
+	}
+	fix := n.setMaxPods(n.RightMaxPods())
+	if n.Mode == SecondaryIPs && n.Type.Nitro {
+		fix += " Or turn on prefix delegation: " + preview(envPrefix+"=true") + " shows the effect."
+	}
+	return fix
+}
+
+func (n *Node) settingsRemedy() string {
+	switch {
+	case n.Fault != nil:
+		return n.Fault.Fix
+	case n.Settings.frozenBy() != "":
+		return "Attach more addresses, lower max pods to match, or turn off " + n.Settings.frozenBy() + "."
+	}
+	return setEnv(envWarmIP + "=2")
+}
+
+func (n *Node) subnetRemedy() string {
+	var fix string
+	switch s := n.Settings; {
+	case n.Mode == AutoMode:
+		return "Add a subnet in that zone to the NodeClass."
+	case n.Mode == Windows || s.IPv6:
+		return "Launch nodes in a larger subnet."
+	case s.CustomNetworking:
+		fix = "Point the zone's ENIConfig at a larger subnet and replace the nodes."
+	case s.Discovery:
+		fix = "Add a subnet in that zone and tag it " + tagCNIRole + "=1, so that the CNI uses it."
+	default:
+		fix = "Launch nodes in a larger subnet."
+	}
+	if !n.Settings.hasIPTargets() {
+		fix += " Or keep fewer addresses idle: " + preview(envWarmIP+"=2") + " shows how many come free."
+	}
+	return fix
+}
+
+func (n *Node) maxPodsRemedy() string {
+	right := n.RightMaxPods()
+	switch {
+	case n.Basis != Known || n.Mode == AutoMode || n.Mode == Windows:
+		return ""
+	case right > n.MaxPods:
+		return "More subnet space will not help. " + n.setMaxPods(right)
+	case n.Mode == SecondaryIPs && n.Type.Nitro && n.MaxPods < n.Type.podCap():
+		return "For more pods on each node, turn on prefix delegation and raise max pods: " + preview(envPrefix+"=true") + " shows the effect."
+	}
+	return ""
+}
+
+// setMaxPods says where this kind of node gets its limit, which is fixed at boot.
+func (n *Node) setMaxPods(pods int) string {
+	switch {
+	case n.NodeKind == cluster.Karpenter:
+		return fmt.Sprintf("Set spec.kubelet.maxPods to %d in the EC2NodeClass; Karpenter then replaces the nodes.", pods)
+	case n.NodeKind == cluster.Managed:
+		return fmt.Sprintf("Create a new node group with max pods %d and move to it with `kubectl eks drain-to`: the limit is fixed at boot.", pods)
+	case n.OS == cluster.Bottlerocket:
+		return fmt.Sprintf("Set settings.kubernetes.max-pods to %d in the user data and replace the nodes.", pods)
+	}
+	return fmt.Sprintf("Set the kubelet's maxPods to %d in the user data and replace the nodes.", pods)
+}

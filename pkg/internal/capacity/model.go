@@ -1,0 +1,145 @@
+// Package capacity works out how many more pods each node can really start, and what stops it.
+// The scheduler counts pod slots, but a pod also needs an address from the VPC CNI.
+package capacity
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+)
+
+// Sources are those that the model, a Ledger and NodeRoom read. Only nodes and pods are indispensable.
+func Sources() []cluster.Source {
+	return []cluster.Source{
+		cluster.Nodes, cluster.Pods, cluster.DaemonSets, cluster.CNIConfig, cluster.ENIConfigs, cluster.SandboxEvents,
+		cluster.NodePools, cluster.EC2NodeClasses, cluster.AutoNodeClasses,
+		cluster.EKSCluster, cluster.Nodegroups, cluster.ScalingGroups,
+		cluster.Instances, cluster.InstanceTypes, cluster.Subnets, cluster.Interfaces, cluster.Reservations,
+	}
+}
+
+// Model is the capacity of a cluster. It does not change once built.
+type Model struct {
+	// Nodes are in order of name.
+	Nodes []*Node
+	// Subnets are those that nodes or pods use or may use, by zone.
+	Subnets []*Subnet
+	// Rooms has an entry for each group of nodes.
+	Rooms []*Room
+
+	snap    *cluster.Snapshot
+	changes Changes
+	cni     *cni
+	nodes   map[string]*Node
+	subnets map[string]*Subnet
+	// changed are the nodes whose pools a what-if resizes.
+	changed []*Node
+
+	// attached is by instance, inSubnet by subnet, zones by VPC and zone, and refusals by pod.
+	attached, inSubnet map[string][]*ec2types.NetworkInterface
+	zones              map[string][]*ec2types.Subnet
+	refusals           map[string][]*corev1.Event
+}
+
+// Of gives the model of a snapshot, which is built once.
+func Of(snap *cluster.Snapshot) *Model {
+	return cluster.Derived(snap, func(snap *cluster.Snapshot) *Model { return New(snap, nil) })
+}
+
+// New builds the model as it would be once aws-node ran with the changes, which may be nil.
+func New(snap *cluster.Snapshot, changes Changes) *Model {
+	m := &Model{snap: snap, changes: changes, cni: newCNI(snap, changes), nodes: map[string]*Node{}, subnets: map[string]*Subnet{}}
+	m.index()
+	for _, node := range snap.Nodes {
+		n := m.newNode(node)
+		n.doubt = cmp.Or(missing(snap, cluster.Pods, ""), n.doubt)
+		m.Nodes, m.nodes[n.Name] = append(m.Nodes, n), n
+	}
+	m.resizePools()
+	for _, n := range m.Nodes {
+		n.reckon(snap.TakenAt)
+	}
+	for _, group := range snap.Groups {
+		m.Rooms = append(m.Rooms, m.newRoom(group))
+	}
+	m.countHolders()
+	m.Subnets = slices.SortedFunc(maps.Values(m.subnets), func(a, b *Subnet) int {
+		return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.ID, b.ID))
+	})
+	return m
+}
+
+// Node gives the node of that name, or nil.
+func (m *Model) Node(name string) *Node { return m.nodes[name] }
+
+func (m *Model) index() {
+	m.attached, m.inSubnet = map[string][]*ec2types.NetworkInterface{}, map[string][]*ec2types.NetworkInterface{}
+	for _, eni := range m.snap.AWS.Interfaces.All() {
+		subnet := aws.ToString(eni.SubnetId)
+		m.inSubnet[subnet] = append(m.inSubnet[subnet], eni)
+		if a := eni.Attachment; a != nil && aws.ToString(a.InstanceId) != "" && a.Status != ec2types.AttachmentStatusDetached {
+			m.attached[*a.InstanceId] = append(m.attached[*a.InstanceId], eni)
+		}
+	}
+	m.zones = map[string][]*ec2types.Subnet{}
+	for _, subnet := range m.snap.AWS.Subnets.All() {
+		m.zones[zoneOf(subnet)] = append(m.zones[zoneOf(subnet)], subnet)
+	}
+	m.refusals = map[string][]*corev1.Event{}
+	for _, event := range m.snap.Kube.SandboxEvents.All() {
+		if event.Message == cluster.NoAddressMessage {
+			pod := cmp.Or(event.InvolvedObject.Namespace, event.Namespace) + "/" + event.InvolvedObject.Name
+			m.refusals[pod] = append(m.refusals[pod], event)
+		}
+	}
+}
+
+// subnet gives the subnet of that id, which from then on counts as one that the cluster uses.
+func (m *Model) subnet(id string) *Subnet {
+	if m.subnets[id] == nil {
+		m.subnets[id] = newSubnet(m.snap, id, m.inSubnet[id])
+	}
+	return m.subnets[id]
+}
+
+// Total is the headroom of some nodes together.
+type Total struct {
+	// Headroom is nil if that of any node is unknown. AtLeast then counts what is certain.
+	Headroom *int
+	AtLeast  int
+}
+
+// Sum fills the nodes one after another from the same subnets, so that no free address counts twice.
+func Sum(nodes []*Node) Total {
+	nodes = slices.SortedStableFunc(slices.Values(nodes), func(a, b *Node) int { return b.assured - a.assured })
+	least := fillAll(nodes, &supply{}, func(n *Node) int { return n.assured })
+	if slices.ContainsFunc(nodes, func(n *Node) bool { return !n.HasHeadroom() }) {
+		return Total{AtLeast: least}
+	}
+	uncertain := slices.ContainsFunc(nodes, func(n *Node) bool { return n.pool != nil && n.pool.uncertainty() != "" })
+	if uncertain && least < fillAll(nodes, &supply{hopeful: true}, func(n *Node) int { return n.Headroom }) {
+		return Total{AtLeast: least}
+	}
+	return Total{Headroom: &least, AtLeast: least}
+}
+
+func fillAll(nodes []*Node, from *supply, most func(*Node) int) int {
+	total := 0
+	for _, n := range nodes {
+		if pods := most(n); n.pool == nil || pods == 0 {
+			total += pods
+		} else {
+			total += n.pool.clone().fill(from, pods)
+		}
+	}
+	return total
+}
+
+// HasHeadroom reports whether Headroom is exact. A node that is full or cordoned has none, whatever else is unknown.
+func (n *Node) HasHeadroom() bool { return n.Basis != Unknown || n.Headroom == 0 }

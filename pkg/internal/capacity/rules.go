@@ -1,0 +1,56 @@
+package capacity
+
+import (
+	"slices"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+)
+
+// Rules lists the rules of this package.
+func Rules() []audit.Rule {
+	rules := []audit.Rule{phantomSlotsRule()}
+	for i := range rules {
+		// All share one model, and so its sources.
+		rule := &rules[i]
+		rule.Uses = slices.DeleteFunc(append(Sources(), rule.Uses...), func(src cluster.Source) bool { return slices.Contains(rule.Needs, src) })
+	}
+	return rules
+}
+
+// batch is the nodes of one group that share a fault.
+type batch struct {
+	group cluster.Ref
+	key   string
+	nodes []*Node
+}
+
+// batches gathers the nodes by group and key, leaving out those whose key is empty.
+func batches(nodes []*Node, key func(*Node) string) []*batch {
+	type id struct {
+		group cluster.Ref
+		key   string
+	}
+	var list []*batch
+	byID := map[id]*batch{}
+	for _, n := range nodes {
+		k := id{n.Group, key(n)}
+		if k.key == "" {
+			continue
+		}
+		if byID[k] == nil {
+			byID[k] = &batch{group: k.group, key: k.key}
+			list = append(list, byID[k])
+		}
+		byID[k].nodes = append(byID[k].nodes, n)
+	}
+	return list
+}
+
+func (b *batch) finding(message, fix string) audit.Finding {
+	f := audit.Finding{Object: b.group, Key: b.key, Message: message, Fix: fix}
+	for _, n := range b.nodes {
+		f.Affected = append(f.Affected, n.Ref())
+	}
+	return f
+}
