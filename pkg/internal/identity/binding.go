@@ -97,9 +97,13 @@ func (b Binding) Withdrawn(c *corev1.Container, template *corev1.PodTemplateSpec
 	}
 	injected := strings.HasPrefix(Value(c, envWebToken), "/var/run/secrets/eks.amazonaws.com/") ||
 		strings.HasPrefix(Value(c, envContainerToken), "/var/run/secrets/pods.eks.amazonaws.com/")
-	return injected && (template == nil || !slices.ContainsFunc(Containers(&template.Spec), func(t *corev1.Container) bool {
+	return injected && !setByHand(template, c)
+}
+
+func setByHand(template *corev1.PodTemplateSpec, c *corev1.Container) bool {
+	return template != nil && slices.ContainsFunc(Containers(&template.Spec), func(t *corev1.Container) bool {
 		return t.Name == c.Name && Of(t) != NodeRole
-	}))
+	})
 }
 
 // Live lists a workload's pods that have not finished.

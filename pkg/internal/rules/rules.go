@@ -7,6 +7,7 @@ import (
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/access"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/capacity"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/identity"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/nodes"
 )
@@ -17,6 +18,7 @@ func All() []audit.Rule {
 		access.Rules(),
 		capacity.Rules(),
 		imds.Rules(),
+		identity.Rules(),
 		nodes.Rules(),
 	)
 }
