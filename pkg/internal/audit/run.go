@@ -45,6 +45,8 @@ func (a Audit) Sources() []cluster.Source {
 type Report struct {
 	Cluster cluster.Origin `json:"cluster"`
 	For     string         `json:"for,omitempty"`
+	// Verdict is empty in the plain audit.
+	Verdict Verdict `json:"verdict,omitempty"`
 	// Findings has the worst first.
 	Findings      []Finding `json:"findings"`
 	NotChecked    []Skipped `json:"notChecked"`
@@ -84,6 +86,7 @@ func (a Audit) Run(snap *cluster.Snapshot) (*Report, error) {
 	slices.SortStableFunc(report.Findings, func(x, y Finding) int {
 		return cmp.Or(x.Severity.Rank()-y.Severity.Rank(), order[x.Rule]-order[y.Rule], x.Object.Compare(y.Object), cmp.Compare(x.Key, y.Key))
 	})
+	report.Decide()
 	return report, nil
 }
 

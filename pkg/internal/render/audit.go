@@ -21,6 +21,7 @@ func (p *Printer) Audit(report *audit.Report) {
 		title += " for " + report.For
 	}
 	p.Line(Strong, "%s", title)
+	p.verdict(report)
 	p.Paragraph("", auditSummary(report))
 	p.Findings(report.Findings)
 	p.notChecked(report.NotChecked)
@@ -30,6 +31,13 @@ func (p *Printer) Audit(report *audit.Report) {
 		for i, step := range report.Steps {
 			p.Paragraph(fmt.Sprintf("%3d. ", i+1), step)
 		}
+	}
+}
+
+func (p *Printer) verdict(report *audit.Report) {
+	if report.Verdict != "" {
+		tones := map[audit.Verdict]Tone{audit.Go: Good, audit.NoGo: Bad, audit.CannotTell: Warn}
+		p.Labelled(tones[report.Verdict], report.Verdict.Title()+": ", report.Grounds())
 	}
 }
 
