@@ -28,9 +28,18 @@ type need struct {
 	// verdict is Safe where the loss is only a caveat.
 	verdict Verdict
 	met     func(container) bool
+	// byEnv is true if a variable meets it, which an unread envFrom may hold.
+	byEnv bool
 	// problem completes a sentence that starts with the component's name.
 	problem string
 	fix     string
+}
+
+func (n *need) verdictFor(c container) Verdict {
+	if n.byEnv && len(c.EnvFrom) > 0 {
+		return AtRisk
+	}
+	return n.verdict
 }
 
 // catalogue holds components by the last one or two parts of their image's name, so that mirrors match too.
@@ -57,7 +66,7 @@ const useHostNetwork = "Set hostNetwork: true and dnsPolicy: ClusterFirstWithHos
 
 func newCatalogue(snap *cluster.Snapshot) catalogue {
 	region := need{
-		verdict: Breaks, met: hasRegion, problem: "asks IMDS for its region, and cannot start without it",
+		verdict: Breaks, met: hasRegion, byEnv: true, problem: "asks IMDS for its region, and cannot start without it",
 		fix: fmt.Sprintf("Set AWS_REGION=%s in its environment.", cmp.Or(snap.Origin.Region, "REGION")),
 	}
 	// Only older releases of the autoscaler ask.
@@ -157,7 +166,7 @@ func terminationHandler() []component {
 func cloudWatchNeeds() []need {
 	return []need{
 		{
-			verdict: Breaks, met: func(c container) bool { return c.isTrue("RUN_WITH_IRSA") },
+			verdict: Breaks, met: func(c container) bool { return c.isTrue("RUN_WITH_IRSA") }, byEnv: true,
 			problem: "takes a silent IMDS to mean that it runs on premises, and then ignores its role",
 			fix:     useHostNetwork + ", or RUN_WITH_IRSA=True in its environment.",
 		},

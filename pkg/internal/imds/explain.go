@@ -54,7 +54,7 @@ func (m *Model) explain(all []judgement) Assessment {
 		messages = []string{first.reassurance()}
 		notes = append(notes, bareContainers(all))
 	case first.source != identity.NodeRole && !first.withdrawn:
-		messages = append(messages, fmt.Sprintf("Having %s does not help with that.", first.source.Title()))
+		messages = append(messages, fmt.Sprintf("That holds even with %s.", first.source.Title()))
 	}
 	a.Message, a.Remedy, a.Note = sentences(messages), sentences(remedies), sentences(notes)
 	return a

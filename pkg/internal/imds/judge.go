@@ -68,7 +68,7 @@ func (m *Model) judgeContainer(c container) judgement {
 	for i := range j.component.needs {
 		if need := &j.component.needs[i]; !need.met(c) {
 			j.unmet = append(j.unmet, need)
-			j.verdict = worse(j.verdict, need.verdict)
+			j.verdict = worse(j.verdict, need.verdictFor(c))
 		}
 	}
 	return j

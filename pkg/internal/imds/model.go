@@ -54,6 +54,8 @@ type Workload struct {
 	Harmed []*corev1.Pod
 	// Sample is the pod that decided the verdict, or one made from the template.
 	Sample *corev1.Pod
+	// UsesNodeRole is true if it seems to call AWS without an identity of its own, on any network.
+	UsesNodeRole bool
 	// Unknown says what kept the credentials from being known.
 	Unknown string
 }
@@ -116,7 +118,7 @@ func (m *Model) assess(raw *cluster.Workload) *Workload {
 	if worst == nil {
 		return nil
 	}
-	w.Assessment = m.explain(worst)
+	w.Assessment, w.UsesNodeRole = m.explain(worst), worst[0].ofCredentials.Harmed()
 	if shelter := m.shelter(w.Sample); shelter != "" {
 		w.Assessment = Assessment{Credentials: w.Credentials, Verdict: Safe, Message: shelter, Note: m.tokensNote(w.Pods)}
 	}

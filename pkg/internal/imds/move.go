@@ -106,7 +106,7 @@ func (j *judgement) breaksWithIdentity() bool {
 	injected := j.container
 	injected.predicted = true
 	for _, need := range j.unmet {
-		if need.verdict == Breaks && !need.met(injected) {
+		if need.verdictFor(injected) == Breaks && !need.met(injected) {
 			return true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/identity"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
@@ -140,7 +141,7 @@ func (m *Model) exposureOf(w *Workload, toAL2023 bool) exposure {
 	switch {
 	case len(at.blocked) > 0:
 		text := fmt.Sprintf("It already runs without IMDS on %s.", some(at.blocked))
-		return exposure{text: text, pressing: true, copes: at.coping == len(w.Harmed)}
+		return exposure{text: text, pressing: true, copes: at.coping == len(w.Harmed) && w.Credentials == identity.NodeRole}
 	case len(at.closing) > 0:
 		return exposure{text: fmt.Sprintf("It runs on %s, whose next node will block IMDS.", some(at.closing)), pressing: true}
 	case toAL2023 && len(at.moving) > 0:

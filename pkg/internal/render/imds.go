@@ -34,7 +34,7 @@ func imdsVerdicts(view imds.View) string {
 		return "No workloads."
 	}
 	breaks := view.Count(imds.Breaks)
-	return fmt.Sprintf("At hop limit 1, %s %s: %d at risk, %d safe, %d with no evidence of using AWS.",
+	return fmt.Sprintf("At hop limit 1: %s %s, %d at risk, %d safe, %d with no evidence of using AWS.",
 		words.Count(breaks, "workload"), words.Agree(breaks, "breaks", "break"),
 		view.Count(imds.AtRisk), view.Count(imds.Safe), view.Count(imds.NoEvidence))
 }
@@ -71,8 +71,8 @@ func (p *Printer) imdsWorkloads(view imds.View) {
 	}
 	silent := view.Count(imds.NoEvidence)
 	if silent > 0 {
-		closing = append(closing, fmt.Sprintf("%s %s no identity and no sign of using AWS, but a spec cannot prove that a pod never calls it.",
-			words.Count(silent, "workload"), words.Agree(silent, "has", "have")))
+		closing = append(closing, fmt.Sprintf("%s %s no sign of using AWS, but a spec cannot prove that a pod never calls it.",
+			words.Count(silent, "workload"), words.Agree(silent, "shows", "show")))
 	}
 	if len(closing) == 0 {
 		return

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/access"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/al2023"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/capacity"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/identity"
@@ -19,11 +20,14 @@ func All() []audit.Rule {
 		capacity.Rules(),
 		imds.Rules(),
 		identity.Rules(),
+		al2023.Rules(),
 		nodes.Rules(),
 	)
 }
 
 // Guides lists the step-by-step guides of `audit --for`.
 func Guides() []audit.Guide {
-	return []audit.Guide{}
+	return []audit.Guide{
+		al2023.Guide(),
+	}
 }
