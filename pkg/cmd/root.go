@@ -62,6 +62,7 @@ func newRoot(a *app) *cobra.Command {
 	root.AddCommand(
 		newAudit(a),
 		newIMDS(a),
+		newCapacity(a),
 		newNodes(a),
 		newSnapshot(a),
 		newExplain(a),

@@ -14,7 +14,11 @@ import (
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 )
 
-const awsNode = "aws-node"
+const (
+	awsNode = "aws-node"
+	// hiddenEnvFrom stands for whatever variables a container takes wholesale from elsewhere.
+	hiddenEnvFrom = "envFrom"
+)
 
 // daemon is one DaemonSet of the VPC CNI. A cluster may run several, with settings for different nodes.
 type daemon struct {
@@ -101,7 +105,7 @@ func (c *cni) read(container *corev1.Container, labels map[string]string) *Setti
 		}
 	}
 	if len(container.EnvFrom) > 0 {
-		hidden = append(hidden, "envFrom")
+		hidden = append(hidden, hiddenEnvFrom)
 	}
 	label := labels["app.kubernetes.io/version"]
 	key += "\n" + label + "\n" + strings.Join(hidden, ",")

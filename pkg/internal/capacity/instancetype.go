@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 
@@ -63,9 +64,9 @@ func lookUpType(snap *cluster.Snapshot, name string) (*InstanceType, error) {
 		return NewInstanceType(info)
 	}
 	if name == "" {
-		return nil, fmt.Errorf("%s", missing(snap, cluster.Instances, "a node has no instance type label and EC2 did not describe its instance"))
+		return nil, errors.New(missing(snap, cluster.Instances, "a node has no instance type label and EC2 did not describe its instance"))
 	}
-	return nil, fmt.Errorf("%s", missing(snap, cluster.InstanceTypes, "instance type "+name+" is not in the output of `aws ec2 describe-instance-types`"))
+	return nil, errors.New(missing(snap, cluster.InstanceTypes, "instance type "+name+" is not in the output of `aws ec2 describe-instance-types`"))
 }
 
 // missing says why an object is absent: its source was not read, or else what the caller says.

@@ -78,6 +78,9 @@ func New(snap *cluster.Snapshot, changes Changes) *Model {
 // Node gives the node of that name, or nil.
 func (m *Model) Node(name string) *Node { return m.nodes[name] }
 
+// RunsVPCCNI reports whether aws-node was found, as a DaemonSet or on a node.
+func (m *Model) RunsVPCCNI() bool { return len(m.cni.parsed) > 0 }
+
 func (m *Model) index() {
 	m.attached, m.inSubnet = map[string][]*ec2types.NetworkInterface{}, map[string][]*ec2types.NetworkInterface{}
 	for _, eni := range m.snap.AWS.Interfaces.All() {
@@ -107,39 +110,3 @@ func (m *Model) subnet(id string) *Subnet {
 	}
 	return m.subnets[id]
 }
-
-// Total is the headroom of some nodes together.
-type Total struct {
-	// Headroom is nil if that of any node is unknown. AtLeast then counts what is certain.
-	Headroom *int
-	AtLeast  int
-}
-
-// Sum fills the nodes one after another from the same subnets, so that no free address counts twice.
-func Sum(nodes []*Node) Total {
-	nodes = slices.SortedStableFunc(slices.Values(nodes), func(a, b *Node) int { return b.assured - a.assured })
-	least := fillAll(nodes, &supply{}, func(n *Node) int { return n.assured })
-	if slices.ContainsFunc(nodes, func(n *Node) bool { return !n.HasHeadroom() }) {
-		return Total{AtLeast: least}
-	}
-	uncertain := slices.ContainsFunc(nodes, func(n *Node) bool { return n.pool != nil && n.pool.uncertainty() != "" })
-	if uncertain && least < fillAll(nodes, &supply{hopeful: true}, func(n *Node) int { return n.Headroom }) {
-		return Total{AtLeast: least}
-	}
-	return Total{Headroom: &least, AtLeast: least}
-}
-
-func fillAll(nodes []*Node, from *supply, most func(*Node) int) int {
-	total := 0
-	for _, n := range nodes {
-		if pods := most(n); n.pool == nil || pods == 0 {
-			total += pods
-		} else {
-			total += n.pool.clone().fill(from, pods)
-		}
-	}
-	return total
-}
-
-// HasHeadroom reports whether Headroom is exact. A node that is full or cordoned has none, whatever else is unknown.
-func (n *Node) HasHeadroom() bool { return n.Basis != Unknown || n.Headroom == 0 }

@@ -2,7 +2,6 @@ package capacity
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -10,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
-	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // Mode is how a node's pods get their addresses. It is empty if unknown.
@@ -70,6 +68,8 @@ type Node struct {
 	// Stuck are the pods that wait for an address now.
 	Stuck []*corev1.Pod
 
+	// shortBy is LimitedBy as it would be if the node were schedulable.
+	shortBy Limit
 	// assured is the worst case of Headroom.
 	assured int
 	// offered is the part of FreeSlots that the scheduler would give to pods that need an address.
@@ -85,13 +85,15 @@ type Node struct {
 	down bool
 	// doubt is why nothing can be promised, whatever the subnets hold.
 	doubt string
+	// awsCommand writes a command for the cluster's region.
+	awsCommand func(...string) string
 }
 
 // IsSchedulable reports whether the scheduler sends pods to the node.
 func (n *Node) IsSchedulable() bool { return n.IsReady() && !n.Spec.Unschedulable }
 
 func (m *Model) newNode(node *cluster.Node) *Node {
-	n := &Node{Node: node, Basis: Known, ENIs: attachedENIs(node.Instance, m.attached[node.InstanceID])}
+	n := &Node{Node: node, Basis: Known, awsCommand: m.snap.AWSCommand, ENIs: attachedENIs(node.Instance, m.attached[node.InstanceID])}
 	m.configure(n, cmp.Or(m.cni.running(node), m.cni.planned(node.Node)))
 	cooldown := 0
 	if n.Settings != nil {
@@ -153,7 +155,7 @@ func (m *Model) configure(n *Node, settings *Settings) {
 	case settings == nil:
 		notApplicable(OtherCNI, "aws-node does not run there, so another CNI gives pods their addresses")
 	case len(settings.Hidden) > 0:
-		n.doubt = "aws-node takes " + words.List(settings.Hidden) + " from a ConfigMap or Secret, which is not read"
+		n.doubt = settings.hiddenReason()
 	case !n.IsEC2():
 		n.doubt = "a node that runs aws-node has no provider ID, so its instance is unknown"
 	default:
@@ -200,98 +202,4 @@ func (m *Model) isIPv6() bool {
 		return c.KubernetesNetworkConfig.IpFamily == ekstypes.IpFamilyIpv6
 	}
 	return false
-}
-
-// reckon works out the headroom, in the best and the worst case of what is unknown.
-func (n *Node) reckon(now time.Time) {
-	n.Headroom, n.assured, n.LimitedBy = n.offered, n.offered, ByMaxPods
-	if n.Mode == Windows && n.offered < n.FreeSlots {
-		n.LimitedBy = ByENISlots
-	}
-	why := n.doubt
-	switch {
-	case n.down:
-		n.Headroom, n.assured, n.LimitedBy, why = 0, 0, BySettings, ""
-		n.Unserved = len(n.Census.waiting) + len(n.Census.refused)
-	case n.pool != nil:
-		why = cmp.Or(why, n.reckonPool())
-	}
-	n.Stuck = slices.Concat(n.Census.refused, n.Census.waiting[:min(len(n.Census.waiting), max(0, n.Unserved-len(n.Census.refused)))])
-	if why == "" && n.Basis == Known && n.Headroom > 0 && n.isStarved(now) {
-		n.doubt = "the CNI refuses pods an address on a node that should have room: see the log of its aws-node pod"
-		why = n.doubt
-	}
-	if n.doubt != "" {
-		n.assured = 0
-	}
-	if why != "" {
-		n.Basis, n.Why = Unknown, why
-	}
-	n.Phantom = n.offered - n.Headroom
-	if !n.IsSchedulable() {
-		n.Headroom, n.assured, n.Phantom, n.LimitedBy = 0, 0, 0, Unschedulable
-	}
-}
-
-// isStarved is true where the evidence contradicts any room that the arithmetic finds.
-func (n *Node) isStarved(now time.Time) bool {
-	return n.Census.Cooling == 0 && slices.ContainsFunc(n.Census.refused, func(pod *corev1.Pod) bool {
-		return !NeedsBranchENI(pod) && hasWaitedLong(pod, now)
-	})
-}
-
-// reckonPool says why the answer is uncertain, if it is.
-func (n *Node) reckonPool() string {
-	best := n.pool.clone()
-	n.Headroom = best.fill(&supply{hopeful: true}, n.offered)
-	n.Unserved = min(max(0, best.used-best.held), n.Census.Pooled-len(n.Census.addresses))
-	if n.Headroom < n.offered || n.Unserved > 0 {
-		n.LimitedBy = best.limit()
-	}
-	n.assured = n.Headroom
-	why := n.pool.uncertainty()
-	if why != "" {
-		n.assured = min(n.Headroom, n.pool.clone().fill(&supply{}, n.offered))
-	}
-	if n.assured == n.Headroom {
-		return ""
-	}
-	return why
-}
-
-// uncertainty says what is unknown of the subnets that the pool would grow in.
-func (p *pool) uncertainty() string {
-	for _, subnet := range p.sources() {
-		if subnet.least.units(p.perSlot) != subnet.most.units(p.perSlot) {
-			return cmp.Or(subnet.gap, subnet.PrefixDoubt)
-		}
-	}
-	return ""
-}
-
-// Branches gives how many pods with security groups the node allows and how many more can start. Both are nil if it takes none.
-func (n *Node) Branches() (allowed, headroom *int) {
-	limit, ok := quantity(n.Status.Allocatable, resourcePodENI)
-	if !ok {
-		return nil, nil
-	}
-	room := max(0, min(n.FreeSlots, limit-n.Census.Branch))
-	if room == 0 || !n.IsSchedulable() || n.down {
-		return &limit, new(0)
-	}
-	if subnet := n.branchSubnet(); subnet != nil && subnet.FreeIPs != nil {
-		return &limit, new(min(room, subnet.least.singles))
-	}
-	return &limit, nil
-}
-
-// branchSubnet is where the trunk and its branches go.
-func (n *Node) branchSubnet() *Subnet {
-	if !n.place.apart {
-		return n.home
-	}
-	if len(n.place.subnets) == 0 {
-		return nil
-	}
-	return n.place.subnets[0]
 }

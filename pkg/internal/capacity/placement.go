@@ -10,7 +10,6 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
-	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 const (
@@ -99,7 +98,7 @@ func (m *Model) placeByDiscovery(s *Settings, home *Subnet) placement {
 	if len(p.subnets) == 0 {
 		p.fault = &Fault{
 			"excluded/" + home.ID, "the tags of " + home.ID + " keep pods out, and no other subnet in " + home.Zone + " is tagged for them",
-			"Tag a subnet for pods: " + words.Command("aws", "ec2", "create-tags", "--resources", "SUBNET", "--tags", "Key="+tagCNIRole+",Value=1") + ".",
+			"Tag a subnet for pods: " + m.snap.AWSCommand("ec2", "create-tags", "--resources", "SUBNET", "--tags", "Key="+tagCNIRole+",Value=1") + ".",
 		}
 	}
 	return p

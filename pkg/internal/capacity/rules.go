@@ -9,7 +9,9 @@ import (
 
 // Rules lists the rules of this package.
 func Rules() []audit.Rule {
-	rules := []audit.Rule{phantomSlotsRule()}
+	rules := []audit.Rule{
+		podsWithoutIPRule(), misconfiguredRule(), phantomSlotsRule(), subnetLowRule(), fragmentedRule(), maxPodsLowRule(), leakedENIsRule(),
+	}
 	for i := range rules {
 		// All share one model, and so its sources.
 		rule := &rules[i]
@@ -48,9 +50,13 @@ func batches(nodes []*Node, key func(*Node) string) []*batch {
 }
 
 func (b *batch) finding(message, fix string) audit.Finding {
-	f := audit.Finding{Object: b.group, Key: b.key, Message: message, Fix: fix}
-	for _, n := range b.nodes {
-		f.Affected = append(f.Affected, n.Ref())
+	return audit.Finding{Object: b.group, Key: b.key, Message: message, Fix: fix, Affected: b.refs()}
+}
+
+func (b *batch) refs() []cluster.Ref {
+	refs := make([]cluster.Ref, len(b.nodes))
+	for i, n := range b.nodes {
+		refs[i] = n.Ref()
 	}
-	return f
+	return refs
 }

@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -117,6 +116,10 @@ func (s *Settings) With(changes Changes) *Settings {
 	return changed
 }
 
+func (s *Settings) hiddenReason() string {
+	return "aws-node takes settings from a ConfigMap or Secret, which is not read (" + strings.Join(s.Hidden, ", ") + ")"
+}
+
 func (s *Settings) since(release string) bool {
 	return s.Version == nil || s.Version.AtLeast(version.MustParseGeneric(release))
 }
@@ -192,47 +195,4 @@ func (s *Settings) target(prefixes bool) string {
 		return fmt.Sprintf("%s=%d", envWarmPrefix, s.WarmPrefix)
 	}
 	return fmt.Sprintf("%s=%d", envWarmENI, s.WarmENI)
-}
-
-// Changes are the values of --set, by variable.
-type Changes map[string]string
-
-// Variables lists what --set takes.
-func Variables() []string {
-	var s Settings
-	names := slices.Concat(slices.Collect(maps.Keys(s.numbers())), slices.Collect(maps.Keys(s.switches())))
-	return slices.Sorted(slices.Values(append(names, envLabelDef, envAnnotationDef)))
-}
-
-// Set adds NAME=VALUE. It refuses what the CNI would silently ignore.
-func (c Changes) Set(assignment string) error {
-	name, value, ok := strings.Cut(assignment, "=")
-	if !ok || value == "" {
-		return fmt.Errorf("give NAME=VALUE, such as %s=2", envWarmIP)
-	}
-	known := Variables()
-	i := slices.IndexFunc(known, func(v string) bool { return strings.EqualFold(v, name) })
-	if i < 0 {
-		return fmt.Errorf("%q does not bear on capacity: use one of %s", name, strings.Join(known, ", "))
-	}
-	name = known[i]
-	var s Settings
-	if n, err := strconv.Atoi(value); s.numbers()[name] != nil && (err != nil || n < 0) {
-		return fmt.Errorf("%s takes a whole number, 0 or more", name)
-	}
-	if _, err := strconv.ParseBool(value); s.switches()[name] != nil && err != nil {
-		return fmt.Errorf("%s takes true or false", name)
-	}
-	c[name] = value
-	return nil
-}
-
-// List gives each change as NAME=VALUE, in order.
-func (c Changes) List() []string {
-	list := []string{}
-	for name, value := range c {
-		list = append(list, name+"="+value)
-	}
-	slices.SortFunc(list, cmp.Compare)
-	return list
 }

@@ -2,7 +2,6 @@ package capacity
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
@@ -20,115 +19,6 @@ func preview(assignments ...string) string {
 		args = append(args, "--set", assignment)
 	}
 	return words.Command(args...)
-}
-
-// cause says, as a clause, how a limit holds the node back.
-func (n *Node) cause(limit Limit) string {
-	switch limit {
-	case Unschedulable:
-		if n.Spec.Unschedulable {
-			return "the node is cordoned"
-		}
-		return "the node is not Ready"
-	case ByENISlots:
-		return n.slotsCause()
-	case BySettings:
-		return n.settingsCause()
-	case BySubnet:
-		return n.sourceNames("has", "have") + " too few free addresses"
-	case ByFragmentation:
-		return n.sourceNames("has", "have") + " free addresses but too few free /28 blocks"
-	default:
-		return "the kubelet allows " + words.Count(n.MaxPods, "pod")
-	}
-}
-
-func (n *Node) slotsCause() string {
-	if n.pool == nil {
-		return "the node advertises no more addresses to the scheduler"
-	}
-	cause := fmt.Sprintf("the ENIs of one %s hold %s", n.InstanceType, words.Count(n.eniCeiling(), "pod address"))
-	var losses []string
-	for _, loss := range n.lostENIs() {
-		losses = append(losses, loss.to)
-	}
-	if len(losses) > 0 {
-		cause += " with " + words.List(losses)
-	}
-	if n.hasLeftovers() {
-		cause += ", less the slots still taken from before the change of mode"
-	}
-	return cause
-}
-
-func (n *Node) hasLeftovers() bool {
-	return slices.ContainsFunc(n.ENIs, func(e *ENI) bool {
-		held, _ := n.pool.share(e)
-		return e.Role == ForPods && held < e.Addresses()
-	})
-}
-
-// loss is some of a type's ENIs that serve no ordinary pod.
-type loss struct {
-	enis int
-	to   string
-}
-
-func (n *Node) lostENIs() []loss {
-	roles := map[Role]int{}
-	for _, eni := range n.ENIs {
-		roles[eni.Role]++
-	}
-	if n.trunkHeld {
-		roles[Trunk]++
-	}
-	if n.place.apart {
-		roles[NodeOnly] = 1
-	}
-	apart, capped := "custom networking", fmt.Sprintf("%s=%d", envMaxENI, n.Settings.MaxENI)
-	if n.Mode == AutoMode {
-		apart = "separate subnets for pods"
-	}
-	if n.Mode == Windows {
-		capped, roles[Unmanaged] = "Windows, which uses one ENI", 0
-	}
-	losses := []loss{
-		{roles[NodeOnly], apart},
-		{roles[Trunk], "a trunk for pod security groups"},
-		{roles[Unmanaged], "ENIs that the CNI does not manage"},
-		{roles[Excluded], "a subnet that is tagged to keep pods out"},
-	}
-	rest := n.Type.ENIs - n.usableENIs
-	for _, l := range losses {
-		rest -= l.enis
-	}
-	if n.Settings.MaxENI == 0 {
-		capped = "a subnet that is tagged to keep pods out"
-	}
-	return slices.DeleteFunc(append(losses, loss{rest, capped}), func(l loss) bool { return l.enis <= 0 })
-}
-
-func (n *Node) settingsCause() string {
-	switch {
-	case n.Fault != nil:
-		return n.Fault.Problem
-	case n.Settings.frozenBy() != "":
-		return n.Settings.frozenBy() + " keeps the CNI from adding addresses"
-	}
-	return fmt.Sprintf("%s=%d without %s keeps the pool from growing", envMinimumIP, n.Settings.MinimumIP, envWarmIP)
-}
-
-func (n *Node) sourceNames(one, many string) string {
-	var ids []string
-	for _, subnet := range n.pool.sources() {
-		if subnet.ID != "" {
-			ids = append(ids, subnet.ID)
-		}
-	}
-	if len(ids) == 0 {
-		return "the subnet " + one
-	}
-	return words.Some(ids, 2) + " " + words.Agree(len(ids), one, many)
 }
 
 // RightMaxPods gives the kubelet limit that matches the node's addresses and its host-network pods, or 0 if unknown.
@@ -157,14 +47,16 @@ func (n *Node) remedy(limit Limit) string {
 	case BySubnet:
 		return n.subnetRemedy()
 	case ByFragmentation:
-		return fragmentationRemedy
+		return fragmentationRemedy(n.awsCommand, n.pool.sources()[0].ID)
 	default:
 		return n.maxPodsRemedy()
 	}
 }
 
-const fragmentationRemedy = "Give pods a new subnet, or keep single addresses out of a range with " +
-	"`aws ec2 create-subnet-cidr-reservation --reservation-type prefix --subnet-id SUBNET --cidr RANGE` and replace what holds addresses there."
+func fragmentationRemedy(aws func(...string) string, subnet string) string {
+	return "Give pods a new subnet. Or add a prefix reservation, which keeps single addresses out of a range, and replace what holds any there: " +
+		aws("ec2", "create-subnet-cidr-reservation", "--reservation-type", "prefix", "--subnet-id", subnet, "--cidr", "RANGE") + "."
+}
 
 func (n *Node) slotsRemedy() string {
 	switch {

@@ -1,0 +1,107 @@
+package capacity
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// HasHeadroom reports whether Headroom is exact. A node that is full or cordoned has none, whatever else is unknown.
+func (n *Node) HasHeadroom() bool { return n.Basis != Unknown || n.Headroom == 0 }
+
+const starved = "the CNI refuses pods an address on a node that should have room; the log of its aws-node pod says why"
+
+// reckon works out the headroom, in the best and the worst case of what is unknown.
+func (n *Node) reckon(now time.Time) {
+	n.Headroom, n.assured, n.LimitedBy = n.offered, n.offered, ByMaxPods
+	if n.Mode == Windows && n.offered < n.FreeSlots {
+		n.LimitedBy = ByENISlots
+	}
+	why := n.doubt
+	switch {
+	case n.down:
+		n.Headroom, n.assured, n.LimitedBy, why = 0, 0, BySettings, ""
+		n.Unserved = len(n.Census.waiting) + len(n.Census.refused)
+	case n.pool != nil:
+		why = cmp.Or(why, n.reckonPool())
+	}
+	n.Stuck = slices.Concat(n.Census.refused, n.Census.waiting[:min(len(n.Census.waiting), max(0, n.Unserved-len(n.Census.refused)))])
+	if why == "" && n.Basis == Known && n.Headroom > 0 && n.isStarved(now) {
+		n.doubt, why = starved, starved
+	}
+	if n.doubt != "" {
+		n.assured = 0
+	}
+	if why != "" {
+		n.Basis, n.Why = Unknown, why
+	}
+	n.Phantom, n.shortBy = n.offered-n.Headroom, n.LimitedBy
+	if !n.IsSchedulable() {
+		n.Headroom, n.assured, n.Phantom, n.LimitedBy = 0, 0, 0, Unschedulable
+	}
+}
+
+// isStarved is true where the evidence contradicts any room that the arithmetic finds.
+func (n *Node) isStarved(now time.Time) bool {
+	return n.Census.Cooling == 0 && slices.ContainsFunc(n.Census.refused, func(pod *corev1.Pod) bool {
+		return !NeedsBranchENI(pod) && hasWaitedLong(pod, now)
+	})
+}
+
+// reckonPool says why the answer is uncertain, if it is.
+func (n *Node) reckonPool() string {
+	best := n.pool.clone()
+	n.Headroom = best.fill(&supply{hopeful: true}, n.offered)
+	n.Unserved = min(max(0, best.used-best.held), n.Census.Pooled-len(n.Census.addresses))
+	if n.Headroom < n.offered || n.Unserved > 0 {
+		n.LimitedBy = best.limit()
+	}
+	n.assured = n.Headroom
+	why := n.pool.uncertainty()
+	if why != "" {
+		n.assured = min(n.Headroom, n.pool.clone().fill(&supply{}, n.offered))
+	}
+	if n.assured == n.Headroom {
+		return ""
+	}
+	return why
+}
+
+// uncertainty says what is unknown of the subnets that the pool would grow in.
+func (p *pool) uncertainty() string {
+	for _, subnet := range p.sources() {
+		if subnet.least.units(p.perSlot) != subnet.most.units(p.perSlot) {
+			return cmp.Or(subnet.gap, subnet.PrefixDoubt)
+		}
+	}
+	return ""
+}
+
+// Branches gives how many pods with security groups the node allows and how many more can start. Both are nil if it takes none.
+func (n *Node) Branches() (allowed, headroom *int) {
+	limit, ok := quantity(n.Status.Allocatable, resourcePodENI)
+	if !ok {
+		return nil, nil
+	}
+	room := max(0, min(n.FreeSlots, limit-n.Census.Branch))
+	if room == 0 || !n.IsSchedulable() || n.down {
+		return &limit, new(0)
+	}
+	if subnet := n.branchSubnet(); subnet != nil && subnet.FreeIPs != nil {
+		return &limit, new(min(room, subnet.least.singles))
+	}
+	return &limit, nil
+}
+
+// branchSubnet is where the trunk and its branches go.
+func (n *Node) branchSubnet() *Subnet {
+	if !n.place.apart {
+		return n.home
+	}
+	if len(n.place.subnets) == 0 {
+		return nil
+	}
+	return n.place.subnets[0]
+}
