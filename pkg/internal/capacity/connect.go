@@ -28,8 +28,13 @@ func (m *Model) connect(n *Node, home *Subnet) {
 	n.pool = n.emptyPool()
 	placePods(n.ENIs, n.Census.addresses, n.pool.perSlot)
 	if len(n.ENIs) == 0 {
-		// What a node like it could hold at best still bounds the answer.
+		// What a node like it could hold at best still bounds the answer. Its subnets do not, as it may hold addresses already.
 		m.boot(n)
+		anywhere := unknownSubnet("", m.noInstance(n))
+		n.pool.subnets = []*Subnet{anywhere}
+		for i := range n.pool.enis {
+			n.pool.enis[i].subnet = anywhere
+		}
 		n.doubt = cmp.Or(n.doubt, m.noInstance(n))
 	} else {
 		m.adopt(n)

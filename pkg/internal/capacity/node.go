@@ -141,7 +141,7 @@ func (m *Model) configure(n *Node, settings *Settings) {
 	notApplicable := func(mode Mode, why string) { n.Mode, n.Basis, n.Why = mode, NotApplicable, why }
 	switch {
 	case n.NodeKind == cluster.Fargate:
-		notApplicable(Fargate, "a Fargate node runs one pod, on an ENI of its own")
+		notApplicable(Fargate, "Fargate gives each pod a node and an ENI")
 	case n.NodeKind == cluster.Hybrid:
 		notApplicable(Hybrid, "pods on a hybrid node get no address from the VPC")
 	case !n.IsEC2() && (settings == nil || n.NodeKind == cluster.Anywhere):

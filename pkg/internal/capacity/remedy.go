@@ -121,11 +121,22 @@ func (n *Node) maxPodsRemedy() string {
 func (n *Node) setMaxPods(pods int) string {
 	switch {
 	case n.NodeKind == cluster.Karpenter:
-		return fmt.Sprintf("Set spec.kubelet.maxPods to %d in the EC2NodeClass; Karpenter then replaces the nodes.", pods)
+		return fmt.Sprintf("Set spec.kubelet.maxPods to %d in the EC2NodeClass%s; Karpenter then replaces the nodes.", pods, n.karpenterDefault(pods))
 	case n.NodeKind == cluster.Managed:
 		return fmt.Sprintf("Create a new node group with max pods %d and move to it with `kubectl eks drain-to`: the limit is fixed at boot.", pods)
 	case n.OS == cluster.Bottlerocket:
 		return fmt.Sprintf("Set settings.kubernetes.max-pods to %d in the user data and replace the nodes.", pods)
 	}
 	return fmt.Sprintf("Set the kubelet's maxPods to %d in the user data and replace the nodes.", pods)
+}
+
+// karpenterDefault offers Karpenter's own figure where that is right, since one number suits a pool of many types badly.
+func (n *Node) karpenterDefault(pods int) string {
+	if n.Mode != SecondaryIPs || n.pool == nil || pods != n.eniCeiling()+UsualHostPods {
+		return ""
+	}
+	if lost := n.Type.ENIs - n.usableENIs; lost > 0 {
+		return fmt.Sprintf(", or unset it and run Karpenter with RESERVED_ENIS=%d", lost)
+	}
+	return ", or unset it to get each type's own limit"
 }

@@ -188,7 +188,7 @@ func (m *Model) notes(nodes []*Node) []string {
 	for _, why := range reasons {
 		form := "The headroom of %s is unknown: %s."
 		if byReason[why][0].Basis == NotApplicable {
-			form = "The address arithmetic does not apply to %s, so only pod slots count: %s."
+			form = "Address arithmetic does not apply to %s, shown by pod slots alone: %s."
 		}
 		notes = append(notes, fmt.Sprintf(form, words.Count(len(byReason[why]), "node"), why))
 	}
