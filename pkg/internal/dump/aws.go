@@ -62,7 +62,12 @@ func (l *loader) awsReply(r reply, doc document) error {
 	if err != nil {
 		return err
 	}
-	wanted := l.see(r.sources...)
+	if r.shape == whole {
+		if err := l.identity.note(cluster.Origin{Name: doc.text("clusterName")}); err != nil {
+			return err
+		}
+	}
+	wanted := l.take(len(items), r.sources...)
 	for _, raw := range items {
 		obj := reflect.New(r.item.Elem()).Interface()
 		if err := decode(raw, obj); err != nil {
@@ -117,6 +122,8 @@ func hasIdentifier(obj any) bool {
 	case *ekstypes.FargateProfile:
 		id = v.FargateProfileName
 	case *ekstypes.Addon:
+		id = v.AddonName
+	case *ekstypes.AddonInfo:
 		id = v.AddonName
 	case *ekstypes.AccessEntry:
 		id = v.PrincipalArn

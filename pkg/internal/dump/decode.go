@@ -26,7 +26,7 @@ func decode(raw json.RawMessage, into any) error {
 	}
 	raw, err := json.Marshal(coerce(value, reflect.TypeOf(into), ""))
 	if err != nil {
-		return err
+		return errBadTime
 	}
 	reflect.ValueOf(into).Elem().SetZero()
 	var mismatch *json.UnmarshalTypeError
@@ -34,11 +34,15 @@ func decode(raw json.RawMessage, into any) error {
 		// Value may go on to quote the input, which could be a secret.
 		found, _, _ := strings.Cut(mismatch.Value, " ")
 		return fmt.Errorf("%s has a value of the wrong type (%s): mend it, or save it again", strings.TrimPrefix(mismatch.Field, "."), found)
+	} else if errors.As(err, new(*time.ParseError)) {
+		return errBadTime
 	} else if err != nil {
 		return fmt.Errorf("%w: mend it, or save it again", err)
 	}
 	return nil
 }
+
+var errBadTime = errors.New("a time in it is neither RFC 3339 nor epoch seconds: mend it, or save it again")
 
 const trustPolicyField = "AssumeRolePolicyDocument"
 
@@ -57,6 +61,11 @@ func coerce(value any, want reflect.Type, field string) any {
 			for i := range v {
 				v[i] = coerce(v[i], want.Elem(), field)
 			}
+		}
+	case string:
+		// YAML's octal, as in defaultMode: 0644, arrives as text so that account ids keep their zeros.
+		if number, err := strconv.ParseInt(v, 0, 64); err == nil && reflect.Zero(want).CanInt() {
+			return number
 		}
 	case json.Number, bool:
 		if want.Kind() == reflect.String {

@@ -16,14 +16,30 @@ import (
 
 // document takes in a document by what it holds, whatever its file is called.
 func (l *loader) document(doc document, untypedItems []json.RawMessage) error {
-	var err error
+	before := l.recognised
+	if err := l.byContent(doc, untypedItems); err != nil {
+		return fmt.Errorf("%s: %w", doc.place, err)
+	}
+	if l.recognised == before && len(doc.fields) > 0 {
+		l.skipped = append(l.skipped, doc.String())
+	}
+	return nil
+}
+
+func (l *loader) byContent(doc document, untypedItems []json.RawMessage) (err error) {
 	switch typeMeta := doc.typeMeta(); {
 	case typeMeta.Kind == manifestKind:
-		err = l.readManifest(doc)
+		return l.readManifest(doc)
+	case groupKind(typeMeta).Group == groupKind(metav1.TypeMeta{APIVersion: cluster.APIVersion}).Group:
+		// This tool's own reports have keys, such as cluster, that AWS replies have too.
+		return nil
 	case doc.hasItems && typeMeta.APIVersion != "":
 		err = l.list(doc, untypedItems)
 	case typeMeta.Kind != "" && typeMeta.APIVersion != "":
-		err = l.object(typeMeta, doc.whole())
+		if err = l.object(typeMeta, doc.whole()); !l.isHeldKind(typeMeta.Kind) && typeMeta.Kind != callerKind {
+			// So may an unknown kind: eksctl's ClusterConfig has addons.
+			return err
+		}
 	case l.isHeldKind(typeMeta.Kind):
 		err = fmt.Errorf("this %s has no apiVersion: add it, or save the object again", typeMeta.Kind)
 	case typeMeta.APIVersion != "" && doc.fields["metadata"] != nil:
@@ -31,14 +47,13 @@ func (l *loader) document(doc document, untypedItems []json.RawMessage) error {
 	case doc.fields["serverVersion"] != nil:
 		err = l.serverVersion(doc)
 	}
-	if err == nil {
-		err = l.awsReplies(doc)
-	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", doc.place, err)
+		return err
 	}
-	return nil
+	return l.awsReplies(doc)
 }
+
+const callerKind = "SelfSubjectReview"
 
 func (d document) whole() json.RawMessage {
 	raw, _ := json.Marshal(d.fields)
@@ -64,6 +79,7 @@ func itemsOf(list metav1.TypeMeta) metav1.TypeMeta {
 
 func (l *loader) list(doc document, untyped []json.RawMessage) error {
 	l.recognised++
+	l.useful = true
 	var meta metav1.ListMeta
 	_ = json.Unmarshal(doc.fields["metadata"], &meta)
 	itemType := itemsOf(doc.typeMeta())
@@ -99,10 +115,11 @@ func (l *loader) object(typeMeta metav1.TypeMeta, raw json.RawMessage) error {
 	switch {
 	case typeMeta.APIVersion == "":
 		return fmt.Errorf("this %s has no apiVersion: add it, or save the object again", typeMeta.Kind)
-	case typeMeta.Kind == "SelfSubjectReview":
+	case typeMeta.Kind == callerKind:
 		return l.kubeCaller(raw)
 	}
 	for _, kind := range l.kinds[groupKind(typeMeta)] {
+		l.useful = true
 		if !l.wanted[kind.Source] {
 			continue
 		}
@@ -119,7 +136,7 @@ func (l *loader) object(typeMeta metav1.TypeMeta, raw json.RawMessage) error {
 			}
 		}
 		if kind.Add(obj) {
-			l.see(kind.Source)
+			l.take(1, kind.Source)
 		}
 	}
 	return nil
@@ -131,7 +148,7 @@ func (l *loader) kubeCaller(raw json.RawMessage) error {
 	if err := decode(raw, &review); err != nil {
 		return err
 	}
-	if l.see(cluster.KubeCaller) {
+	if l.take(1, cluster.KubeCaller) {
 		l.snap.SetKubeCaller(review.Status.UserInfo)
 	}
 	return nil
@@ -144,7 +161,7 @@ func (l *loader) serverVersion(doc document) error {
 	if err := decode(doc.fields["serverVersion"], &info); err != nil {
 		return err
 	}
-	if info.GitVersion != "" && l.see(cluster.ServerVersion) {
+	if info.GitVersion != "" && l.take(1, cluster.ServerVersion) {
 		l.snap.Kube.Version = info.GitVersion
 	}
 	return nil

@@ -80,8 +80,9 @@ func plainStruct(v reflect.Value, camel bool) map[string]any {
 			name = strings.ToLower(name[:1]) + name[1:]
 		}
 		fields[name] = plain(value, camel)
-		if policy, ok := fields[name].(string); ok && name == trustPolicyField && strings.HasPrefix(policy, "{") && json.Valid([]byte(policy)) {
-			fields[name] = json.RawMessage(policy)
+		var policy map[string]any
+		if text, ok := fields[name].(string); ok && name == trustPolicyField && json.Unmarshal([]byte(text), &policy) == nil {
+			fields[name] = policy
 		}
 	}
 	return fields

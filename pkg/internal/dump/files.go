@@ -15,6 +15,12 @@ import (
 )
 
 func (l *loader) folder(root string, files fs.FS) error {
+	// The manifest goes first, so that a newer format is refused as such and not for what it changed.
+	if _, err := fs.Stat(files, manifestFile); err == nil {
+		if err := l.folderFile(filepath.Join(root, manifestFile), files, manifestFile); err != nil {
+			return err
+		}
+	}
 	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		shown := filepath.Join(root, name)
 		if err != nil {
@@ -27,18 +33,25 @@ func (l *loader) folder(root string, files fs.FS) error {
 			}
 			return nil
 		}
-		// Stat follows links. Opening a pipe or a device could block for ever.
-		if info, err := fs.Stat(files, name); err != nil || !info.Mode().IsRegular() {
-			l.strays = append(l.strays, shown)
-			return nil //nolint:nilerr // A dangling link is a stray.
+		if name == manifestFile {
+			return nil
 		}
-		file, err := files.Open(name)
-		if err != nil {
-			return fmt.Errorf("reading %s: %w", shown, err)
-		}
-		defer file.Close()
-		return l.member(shown, file, 0)
+		return l.folderFile(shown, files, name)
 	})
+}
+
+func (l *loader) folderFile(shown string, files fs.FS, name string) error {
+	// Stat follows links. Opening a pipe or a device could block for ever.
+	if info, err := fs.Stat(files, name); err != nil || !info.Mode().IsRegular() {
+		l.strays = append(l.strays, shown)
+		return nil //nolint:nilerr // A dangling link is a stray.
+	}
+	file, err := files.Open(name)
+	if err != nil {
+		return fmt.Errorf("reading %s: %w", shown, err)
+	}
+	defer file.Close()
+	return l.member(shown, file, 0)
 }
 
 // member reads a file of a folder or an archive, where strays are expected.
@@ -46,7 +59,7 @@ func (l *loader) member(name string, r io.Reader, depth int) error {
 	if l.budget.files++; l.budget.files > maxFiles {
 		return fmt.Errorf("%s: %w", name, errTooManyFiles)
 	}
-	before := l.recognised
+	before, skipped := l.recognised, len(l.skipped)
 	if !isLeftover(name) {
 		var stray *strayError
 		if err := l.file(name, r, depth); err != nil && (!errors.As(err, &stray) || l.recognised > before) {
@@ -54,7 +67,7 @@ func (l *loader) member(name string, r io.Reader, depth int) error {
 		}
 	}
 	if l.recognised == before {
-		l.strays = append(l.strays, name)
+		l.strays, l.skipped = append(l.strays, name), l.skipped[:skipped]
 	}
 	return nil
 }
@@ -91,17 +104,16 @@ func (l *loader) file(name string, r io.Reader, depth int) error {
 }
 
 func (l *loader) gunzip(name string, r io.Reader, depth int) error {
-	var packed, unpacked int64
-	zipped, err := gzip.NewReader(meter{Reader: r, count: &packed})
+	// Only the outermost layer counts as input, or each layer would multiply the allowance.
+	if !l.budget.unpacking {
+		l.budget.unpacking, r = true, meter{Reader: r, count: &l.budget.packed}
+		defer func() { l.budget.unpacking = false }()
+	}
+	zipped, err := gzip.NewReader(r)
 	if err != nil {
 		return readError(name, err)
 	}
-	plain := meter{zipped, &unpacked, func() error {
-		if unpacked > freeExpansion+maxRatio*packed {
-			return errTooPacked
-		}
-		return nil
-	}}
+	plain := meter{zipped, &l.budget.unpacked, l.budget.check}
 	if err := l.file(name, plain, depth); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -29,11 +30,13 @@ func (d document) typeMeta() metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: d.text("apiVersion"), Kind: d.text("kind")}
 }
 
+const byteOrderMark = "\ufeff"
+
 // stream decodes JSON values one after another, and knows what line it is on.
 type stream struct {
 	*json.Decoder
 
-	source io.Reader
+	source *bufio.Reader
 	start  place
 	lines  int
 	read   int64
@@ -45,10 +48,19 @@ func (s *stream) Read(p []byte) (int, error) {
 		return 0, errValueTooLarge
 	}
 	n, err := s.source.Read(p)
+	// A mark may straddle two reads.
+	for have := 1; have < len(byteOrderMark); have++ {
+		if bytes.HasSuffix(p[:n], []byte(byteOrderMark[:have])) {
+			if rest, _ := s.source.Peek(len(byteOrderMark) - have); string(rest) == byteOrderMark[have:] {
+				copy(p[n-have:n], "  ")
+				_, err = s.source.Discard(len(rest))
+			}
+		}
+	}
 	s.read += int64(n)
 	s.lines += bytes.Count(p[:n], []byte("\n"))
 	for rest := p[:n]; ; {
-		at := bytes.Index(rest, []byte("\ufeff"))
+		at := bytes.Index(rest, []byte(byteOrderMark))
 		if at < 0 {
 			return n, err
 		}
@@ -59,6 +71,15 @@ func (s *stream) Read(p []byte) (int, error) {
 func (s *stream) pending() []byte {
 	pending, _ := io.ReadAll(s.Buffered())
 	return pending
+}
+
+// nextIsSeparator is true where YAML's --- follows a document.
+func (s *stream) nextIsSeparator() bool {
+	var next [1]byte
+	if s.More() {
+		_, _ = s.Buffered().Read(next[:])
+	}
+	return next[0] == '-'
 }
 
 func (s *stream) here() place {
@@ -89,9 +110,12 @@ func (s *stream) fail(err error) error {
 }
 
 func (l *loader) jsonStream(start place, r io.Reader) error {
-	s := &stream{source: r, start: start}
+	s := &stream{source: bufio.NewReader(r), start: start}
 	s.Decoder = json.NewDecoder(s)
 	for {
+		if s.nextIsSeparator() {
+			return l.yamlStream(s.here(), io.MultiReader(s.Buffered(), s.source))
+		}
 		token, err := s.Token()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -102,6 +126,8 @@ func (l *loader) jsonStream(start place, r io.Reader) error {
 			err = l.jsonObject(s)
 		case token == json.Delim('['):
 			err = l.jsonArray(s)
+		default:
+			err = fmt.Errorf("%s: %w", s.here(), errQuery)
 		}
 		if err != nil {
 			return err

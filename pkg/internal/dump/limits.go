@@ -17,7 +17,7 @@ const (
 	maxDepth = 10_000
 	// Real dumps shrink 10 to 100 times. Only filler comes near gzip's best of about 1,000.
 	maxRatio = 400
-	// Anything may expand to this size, by gzip or by YAML aliases.
+	// The input of one load may always expand by this much, by gzip or by YAML aliases.
 	freeExpansion = 16 << 20
 )
 
@@ -31,7 +31,13 @@ var (
 )
 
 // budget is shared by all the files of one load.
-type budget struct{ bytes, files int64 }
+type budget struct {
+	bytes, files     int64
+	packed, unpacked int64
+	unpacking        bool
+	// aliased is how far YAML has grown beyond what its text explains.
+	aliased int
+}
 
 // meter counts the bytes that pass, and fails once check does.
 type meter struct {
@@ -53,8 +59,11 @@ func (m meter) Read(p []byte) (int, error) {
 }
 
 func (b *budget) check() error {
-	if b.bytes > maxTotal {
+	switch {
+	case b.bytes > maxTotal:
 		return errTooLarge
+	case b.unpacked > freeExpansion+maxRatio*b.packed:
+		return errTooPacked
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -27,6 +28,8 @@ type Options struct {
 	Stdin io.Reader
 }
 
+const stdinName = "standard input"
+
 type loader struct {
 	snap    *cluster.Snapshot
 	kinds   map[schema.GroupKind][]cluster.Kind
@@ -35,6 +38,8 @@ type loader struct {
 	// input counts the paths given; seen has, for each source, the inputs that held any of it.
 	input int
 	seen  map[cluster.Source]map[int]bool
+	// objects counts what each source's documents held, to compare with a manifest.
+	objects map[cluster.Source]int
 	// listed has the names in replies that name objects without describing them.
 	listed   map[cluster.Source][]string
 	manifest *manifest
@@ -42,7 +47,10 @@ type loader struct {
 	budget   budget
 	// recognised counts documents of kubectl or the AWS CLI, used or not.
 	recognised int
-	strays     []string
+	// useful is set by the first document of a kind that a snapshot holds.
+	useful bool
+	// strays are the files with nothing recognised, and skipped the places of such documents in other files.
+	strays, skipped []string
 }
 
 // Load reads files, folders, archives and standard input into one sealed snapshot.
@@ -53,6 +61,13 @@ func Load(paths []string, opts Options) (*cluster.Snapshot, error) {
 		if err := l.path(path, opts.Stdin); err != nil {
 			return nil, err
 		}
+	}
+	if !l.useful {
+		names := slices.Clone(paths)
+		if i := slices.Index(names, "-"); i >= 0 {
+			names[i] = stdinName
+		}
+		return nil, fmt.Errorf("%s: %w", words.Some(names, 3), errNothingUseful)
 	}
 	return l.finish(opts.Now), nil
 }
@@ -69,10 +84,11 @@ func LoadFS(files fs.FS, opts Options) (*cluster.Snapshot, error) {
 func newLoader(opts Options) *loader {
 	l := &loader{
 		snap: &cluster.Snapshot{}, replies: replies(),
-		kinds:  map[schema.GroupKind][]cluster.Kind{},
-		wanted: map[cluster.Source]bool{},
-		seen:   map[cluster.Source]map[int]bool{},
-		listed: map[cluster.Source][]string{},
+		kinds:   map[schema.GroupKind][]cluster.Kind{},
+		wanted:  map[cluster.Source]bool{},
+		seen:    map[cluster.Source]map[int]bool{},
+		objects: map[cluster.Source]int{},
+		listed:  map[cluster.Source][]string{},
 	}
 	for _, src := range cluster.Closure(opts.Sources) {
 		l.wanted[src] = true
@@ -85,7 +101,7 @@ func newLoader(opts Options) *loader {
 
 func (l *loader) path(path string, stdin io.Reader) error {
 	if path == "-" {
-		return l.named("standard input", stdin)
+		return l.named(stdinName, stdin)
 	}
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -119,7 +135,16 @@ func (l *loader) named(name string, r io.Reader) error {
 	return fmt.Errorf("%s: %w", name, errUnrecognised)
 }
 
+// take is see for a document that holds objects.
+func (l *loader) take(objects int, sources ...cluster.Source) (wanted bool) {
+	for _, src := range sources {
+		l.objects[src] += objects
+	}
+	return l.see(sources...)
+}
+
 func (l *loader) see(sources ...cluster.Source) (wanted bool) {
+	l.useful = true
 	for _, src := range sources {
 		if l.seen[src] == nil {
 			l.seen[src] = map[int]bool{}
@@ -137,11 +162,16 @@ func (l *loader) finish(now time.Time) *cluster.Snapshot {
 		s.TakenAt = cmp.Or(m.CapturedAt, now)
 		m.restore(s)
 	}
-	if len(l.strays) > 0 {
-		s.Notices = append(s.Notices, fmt.Sprintf("skipped %s with no output of kubectl or the AWS CLI (or only that of --query): %s",
-			words.Count(len(l.strays), "file"), words.Some(l.strays, 10)))
-	}
+	l.noteSkipped("file", l.strays)
+	l.noteSkipped("document", l.skipped)
 	l.settleStatuses()
 	s.Seal()
 	return s
+}
+
+func (l *loader) noteSkipped(noun string, names []string) {
+	if len(names) > 0 {
+		l.snap.Notices = append(l.snap.Notices, fmt.Sprintf("skipped %s with no output of kubectl or the AWS CLI (or only that of --query): %s",
+			words.Count(len(names), noun), words.Some(names, 10)))
+	}
 }

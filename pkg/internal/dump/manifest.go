@@ -12,6 +12,7 @@ import (
 
 const (
 	manifestKind = "SnapshotManifest"
+	manifestFile = "manifest.json"
 	// FormatVersion is that of the snapshots written. Every earlier one must stay readable.
 	FormatVersion = 1
 )
@@ -34,12 +35,13 @@ type manifest struct {
 type sourceRecord struct {
 	cluster.Status
 
-	// Objects lets a reader tell an empty source from one whose file was lost.
+	// Objects lets a reader tell an empty source from one whose files were lost.
 	Objects int `json:"objects,omitempty"`
 }
 
 func (l *loader) readManifest(doc document) error {
 	l.recognised++
+	l.useful = true
 	// The version is read alone, since a later format may change any other field.
 	var version int
 	switch err := json.Unmarshal(doc.fields["formatVersion"], &version); {
@@ -48,7 +50,7 @@ func (l *loader) readManifest(doc document) error {
 	case version > FormatVersion:
 		return fmt.Errorf("the snapshot has format version %d, and this build reads up to %d: upgrade kubectl eks", version, FormatVersion)
 	}
-	m := &manifest{input: l.input}
+	m := &manifest{}
 	if err := decode(doc.whole(), m); err != nil {
 		return err
 	}

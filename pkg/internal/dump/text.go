@@ -18,10 +18,11 @@ import (
 var (
 	errUnrecognised = errors.New("it holds no Kubernetes object and no reply of the AWS CLI: " +
 		"save the whole output of `kubectl get -o json` or `aws --output json`, without --query")
-	errTruncated = errors.New("it ends in the middle, so it was cut short: copy or save it again")
-	errQuery     = errors.New("this looks like the output of --query or jq, which leaves out what the checks need: save the whole reply")
-	errPaged     = errors.New("this is one page of a longer reply, and the rest would count as missing: " +
-		"save it again without --max-items, --no-paginate or a limit")
+	errNothingUseful = errors.New("it holds none of the kinds that the checks read: docs/input.md lists them")
+	errTruncated     = errors.New("it ends in the middle, so it was cut short: copy or save it again")
+	errQuery         = errors.New("this looks like the output of --query or jq, which leaves out what the checks need: save the whole reply")
+	errPaged         = errors.New("this is one page of a longer reply, and the rest would count as missing: " +
+		"save it again as JSON, without --max-items, --no-paginate or a limit")
 )
 
 // strayError says that a file is something else altogether. In a folder it is skipped.
@@ -78,7 +79,7 @@ func (l *loader) text(name string, r io.Reader) error {
 		return l.jsonStream(place{name, 1}, in)
 	}
 	var syntax *syntaxError
-	if err = l.yamlStream(name, in); errors.As(err, &syntax) && !claimed {
+	if err = l.yamlStream(place{name, 1}, in); errors.As(err, &syntax) && !claimed {
 		return &strayError{err}
 	}
 	return err

@@ -23,7 +23,7 @@ const objectsPerFile = 2000
 // Write saves a snapshot as a .tar.gz that Load reads.
 func Write(w io.Writer, snap *cluster.Snapshot) error {
 	zipped := gzip.NewWriter(w)
-	a := &archive{tar: tar.NewWriter(zipped), time: snap.TakenAt, objects: map[cluster.Source]int{}}
+	a := &archive{objects: map[cluster.Source]int{}}
 	a.addKubernetes(snap)
 	a.addAWS(snap)
 	m := manifest{
@@ -34,23 +34,32 @@ func Write(w io.Writer, snap *cluster.Snapshot) error {
 	for _, src := range cluster.AllSources() {
 		m.Sources[src] = sourceRecord{Status: snap.Status(src), Objects: a.objects[src]}
 	}
-	a.add("manifest.json", m)
-	if a.err != nil {
-		return a.err
+	// With the manifest first, a reader knows the format, and what to expect, before anything else.
+	out := tar.NewWriter(zipped)
+	for _, file := range append([]archiveFile{{manifestFile, just(m)}}, a.files...) {
+		if err := file.write(out, snap.TakenAt); err != nil {
+			return err
+		}
 	}
-	if err := a.tar.Close(); err != nil {
+	if err := out.Close(); err != nil {
 		return err
 	}
 	return zipped.Close()
 }
 
-// archive keeps its first error and ignores what follows.
+// archive is the files to write, and how many objects of each source they hold.
 type archive struct {
-	tar     *tar.Writer
-	time    time.Time
+	files   []archiveFile
 	objects map[cluster.Source]int
-	err     error
 }
+
+// archiveFile makes its documents only when it is written, so that one file's are in memory at a time.
+type archiveFile struct {
+	name      string
+	documents func() []any
+}
+
+func just(document any) func() []any { return func() []any { return []any{document} } }
 
 type objectList struct {
 	APIVersion string           `json:"apiVersion"`
@@ -66,7 +75,7 @@ func (a *archive) addKubernetes(snap *cluster.Snapshot) {
 	if caller := snap.Kube.Caller; caller != nil {
 		a.objects[cluster.KubeCaller]++
 		a.add("kubernetes/whoami.json", authenticationv1.SelfSubjectReview{
-			TypeMeta: metav1.TypeMeta{APIVersion: "authentication.k8s.io/v1", Kind: "SelfSubjectReview"},
+			TypeMeta: metav1.TypeMeta{APIVersion: "authentication.k8s.io/v1", Kind: callerKind},
 			Status:   authenticationv1.SelfSubjectReviewStatus{UserInfo: *caller},
 		})
 	}
@@ -89,7 +98,7 @@ func (a *archive) addAWS(snap *cluster.Snapshot) {
 			name = "iam-" + strings.ToLower(r.key) + "s"
 		}
 		for items := range slices.Chunk(r.stored(&snap.AWS), objectsPerFile) {
-			a.add(partName("aws", name, written), r.documents(items)...)
+			a.files = append(a.files, archiveFile{partName("aws", name, written), func() []any { return r.documents(items) }})
 			written += len(items)
 		}
 		for _, src := range r.sources {
@@ -105,21 +114,24 @@ func partName(folder, name string, written int) string {
 	return folder + "/" + name + ".json"
 }
 
-func (a *archive) add(name string, documents ...any) {
+func (a *archive) add(name string, document any) {
+	a.files = append(a.files, archiveFile{name, just(document)})
+}
+
+func (f archiveFile) write(out *tar.Writer, modified time.Time) error {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
-	if !strings.HasPrefix(name, "kubernetes/") {
+	if !strings.HasPrefix(f.name, "kubernetes/") {
 		encoder.SetIndent("", "  ")
 	}
-	for _, doc := range documents {
-		if a.err == nil {
-			a.err = encoder.Encode(doc)
+	for _, doc := range f.documents() {
+		if err := encoder.Encode(doc); err != nil {
+			return err
 		}
 	}
-	if a.err == nil {
-		a.err = a.tar.WriteHeader(&tar.Header{Name: name, Mode: 0o600, Size: int64(text.Len()), ModTime: a.time})
+	if err := out.WriteHeader(&tar.Header{Name: f.name, Mode: 0o600, Size: int64(text.Len()), ModTime: modified}); err != nil {
+		return err
 	}
-	if a.err == nil {
-		_, a.err = a.tar.Write(text.Bytes())
-	}
+	_, err := text.WriteTo(out)
+	return err
 }

@@ -3,7 +3,6 @@ package dump
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,31 +17,34 @@ import (
 const yamlBatch = 1 << 20
 
 // yamlStream cuts the text into documents, and kubectl's long lists into several short ones.
-func (l *loader) yamlStream(name string, r io.Reader) error {
+func (l *loader) yamlStream(start place, r io.Reader) error {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxYAML)
 	var text bytes.Buffer
-	start, inItems := place{name, 1}, false
+	var list listHead
 	flush := func(next int) error {
 		err := l.yamlDocuments(start, &text)
 		text.Reset()
 		start.line = next
 		return err
 	}
-	for number := 1; lines.Scan(); number++ {
-		line := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))
+	for number := start.line; lines.Scan(); number++ {
+		line := bytes.TrimPrefix(lines.Bytes(), []byte(byteOrderMark))
 		var err error
 		switch {
 		case text.Len() > maxYAML:
 			err = fmt.Errorf("%s: %w", start, errValueTooLarge)
 		case string(line) == "---" && !bytes.HasPrefix(text.Bytes(), []byte("%")):
-			inItems, err = false, flush(number)
-		case inItems && text.Len() > yamlBatch && bytes.HasPrefix(line, []byte("- ")):
-			text.WriteString("kind: List\n")
-			err = flush(number - 2)
-			text.WriteString("apiVersion: v1\nitems:\n")
+			list, err = listHead{}, flush(number)
+		case list.inItems && text.Len() > yamlBatch && bytes.HasPrefix(line, []byte("- ")):
+			if list.kind == "" {
+				text.WriteString("kind: List\n")
+			}
+			head := list.apiVersion + list.kind + "items:\n"
+			err = flush(number - strings.Count(head, "\n"))
+			text.WriteString(head)
 		case len(line) > 0 && !strings.ContainsRune(" -#", rune(line[0])):
-			inItems = string(line) == "items:"
+			list.note(string(line))
 		}
 		if err != nil {
 			return err
@@ -53,19 +55,40 @@ func (l *loader) yamlStream(name string, r io.Reader) error {
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
 		return fmt.Errorf("%s: %w", start, errValueTooLarge)
 	} else if err != nil {
-		return readError(name, err)
+		return readError(start.file, err)
 	}
 	return flush(0)
+}
+
+// listHead has the lines before a list's items that each batch of them must repeat.
+type listHead struct {
+	apiVersion, kind   string
+	inItems, pastItems bool
+}
+
+// note takes a line with a top-level key.
+func (h *listHead) note(line string) {
+	h.pastItems, h.inItems = h.pastItems || h.inItems || strings.HasPrefix(line, "items: ["), line == "items:"
+	switch {
+	case strings.HasPrefix(line, "apiVersion:") && h.pastItems:
+		*h = listHead{apiVersion: line + "\n"}
+	case strings.HasPrefix(line, "apiVersion:"):
+		h.apiVersion = line + "\n"
+	case strings.HasPrefix(line, "kind:") && strings.Contains(line, "List"):
+		h.kind = line + "\n"
+	}
 }
 
 var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 func (l *loader) yamlDocuments(start place, text *bytes.Buffer) error {
-	out := converter{line: 1, limit: 4*text.Len() + freeExpansion}
+	explained := 4 * text.Len()
+	out := converter{line: 1, limit: explained + freeExpansion - l.budget.aliased}
 	for decoder := yaml.NewDecoder(text); ; {
 		var root yaml.Node
 		err := decoder.Decode(&root)
 		if errors.Is(err, io.EOF) {
+			l.budget.aliased += max(out.cost()-explained, 0)
 			return l.jsonStream(start, &out.json)
 		} else if err != nil {
 			return yamlError(start, err)
@@ -86,158 +109,11 @@ func yamlError(at place, err error) error {
 	switch {
 	case strings.Contains(cause, "exceeded max depth"):
 		return fmt.Errorf("%s: %w", at, errTooDeep)
+	case strings.HasPrefix(cause, "unknown anchor"):
+		// The name could be an unquoted password that starts with *.
+		cause = "a value starts with * but names no anchor"
 	case strings.Contains(cause, "end of stream"):
 		return &syntaxError{fmt.Errorf("%s: %w", at, errTruncated)}
 	}
 	return &syntaxError{fmt.Errorf("%s: this is not valid YAML (%s): mend it or save it again", at, cause)}
-}
-
-// converter writes YAML as JSON. Unlike the usual converters it keeps each value on its line, so
-// that errors name the right one, and each number's text, so that version 1.30 does not become 1.3.
-type converter struct {
-	json  bytes.Buffer
-	line  int
-	limit int
-}
-
-// document splits a mapping where a key repeats, as it does when replies are appended to one file.
-func (c *converter) document(node *yaml.Node) error {
-	switch {
-	case node.Kind == yaml.SequenceNode && len(node.Content) > 0 && node.Content[0].Kind == yaml.MappingNode:
-		return c.value(node, 0)
-	case node.Kind != yaml.MappingNode:
-		return nil
-	}
-	from, keys := 0, map[string]bool{}
-	for i := 0; i <= len(node.Content); i += 2 {
-		if i == len(node.Content) || keys[node.Content[i].Value] {
-			part := &yaml.Node{Kind: yaml.MappingNode, Content: node.Content[from:i]}
-			if from < i {
-				part.Line = node.Content[from].Line
-			}
-			if err := c.value(part, 0); err != nil {
-				return err
-			}
-			from = i
-			clear(keys)
-		}
-		if i < len(node.Content) {
-			keys[node.Content[i].Value] = true
-		}
-	}
-	return nil
-}
-
-func (c *converter) value(node *yaml.Node, depth int) error {
-	if err := c.enter(node, depth); err != nil {
-		return err
-	}
-	switch node.Kind {
-	case yaml.AliasNode:
-		return c.value(node.Alias, depth+1)
-	case yaml.MappingNode:
-		c.json.WriteByte('{')
-		first := true
-		if err := c.pairs(node, depth+1, &first); err != nil {
-			return err
-		}
-		c.json.WriteByte('}')
-	case yaml.SequenceNode:
-		c.json.WriteByte('[')
-		for i, item := range node.Content {
-			if i > 0 {
-				c.json.WriteByte(',')
-			}
-			if err := c.value(item, depth+1); err != nil {
-				return err
-			}
-		}
-		c.json.WriteByte(']')
-	default:
-		c.scalar(node)
-	}
-	return nil
-}
-
-func (c *converter) enter(node *yaml.Node, depth int) error {
-	for ; c.line < node.Line; c.line++ {
-		c.json.WriteByte('\n')
-	}
-	// Merging an empty mapping writes nothing, so each visit costs something too.
-	c.limit--
-	switch {
-	case depth > maxDepth:
-		return errTooDeep
-	case c.json.Len() > c.limit:
-		return errAliases
-	}
-	return nil
-}
-
-// pairs writes merged keys (<<) first, so that the mapping's own come later and win.
-func (c *converter) pairs(node *yaml.Node, depth int, first *bool) error {
-	for i := 0; i+1 < len(node.Content); i += 2 {
-		if node.Content[i].Tag == "!!merge" {
-			if err := c.merge(node.Content[i+1], depth+1, first); err != nil {
-				return err
-			}
-		}
-	}
-	for i := 0; i+1 < len(node.Content); i += 2 {
-		if node.Content[i].Tag == "!!merge" {
-			continue
-		}
-		if !*first {
-			c.json.WriteByte(',')
-		}
-		*first = false
-		c.quote(node.Content[i].Value)
-		c.json.WriteByte(':')
-		if err := c.value(node.Content[i+1], depth); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *converter) merge(node *yaml.Node, depth int, first *bool) error {
-	if err := c.enter(node, depth); err != nil {
-		return err
-	}
-	switch node.Kind {
-	case yaml.AliasNode:
-		return c.merge(node.Alias, depth+1, first)
-	case yaml.SequenceNode:
-		for i := len(node.Content) - 1; i >= 0; i-- {
-			if err := c.merge(node.Content[i], depth+1, first); err != nil {
-				return err
-			}
-		}
-		return nil
-	default:
-		return c.pairs(node, depth, first)
-	}
-}
-
-func (c *converter) scalar(node *yaml.Node) {
-	switch tag := node.ShortTag(); {
-	case tag == "!!null":
-		c.json.WriteString("null")
-	case tag == "!!bool":
-		c.json.WriteString(strconv.FormatBool(strings.EqualFold(node.Value, "true")))
-	case (tag == "!!int" || tag == "!!float") && isNumber(node.Value):
-		c.json.WriteString(node.Value)
-	default:
-		c.quote(node.Value)
-	}
-}
-
-func (c *converter) quote(text string) {
-	quoted, _ := json.Marshal(text)
-	c.json.Write(quoted)
-}
-
-func isNumber(text string) bool {
-	_, err := strconv.ParseFloat(text, 64)
-	return err == nil && json.Valid([]byte(text))
 }
