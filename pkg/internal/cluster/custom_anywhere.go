@@ -13,6 +13,10 @@ type AnywhereCluster struct {
 		ManagementCluster struct {
 			Name string `json:"name,omitempty"`
 		} `json:"managementCluster,omitzero"`
+		IdentityProviderRefs []struct {
+			Kind string `json:"kind,omitempty"`
+			Name string `json:"name,omitempty"`
+		} `json:"identityProviderRefs,omitempty"`
 	} `json:"spec"`
 }
 

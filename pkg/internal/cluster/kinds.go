@@ -46,6 +46,7 @@ const (
 
 	AWSAuth       Source = "aws-auth"
 	CNIConfig     Source = "amazon-vpc-cni"
+	ProxyConfig   Source = "kube-proxy-config"
 	SandboxEvents Source = "sandbox-events"
 
 	NodePools           Source = "nodepools"
@@ -56,6 +57,9 @@ const (
 	IdentityMappings    Source = "iamidentitymappings"
 	AnywhereClusters    Source = "anywhere-clusters"
 	AnywhereIAMConfigs  Source = "awsiamconfigs"
+	VPAs                Source = "verticalpodautoscalers"
+	ScaledObjects       Source = "scaledobjects"
+	APIServices         Source = "apiservices"
 )
 
 // Kube is the Kubernetes half of a snapshot.
@@ -106,6 +110,9 @@ type Kube struct {
 	IdentityMappings    Table[IAMIdentityMapping]
 	AnywhereClusters    Table[AnywhereCluster]
 	AnywhereIAMConfigs  Table[AnywhereIAMConfig]
+	VPAs                Table[VPA]
+	ScaledObjects       Table[ScaledObject]
+	APIServices         Table[APIService]
 }
 
 // Kinds lists the kinds of object that a snapshot holds.
@@ -146,6 +153,7 @@ func (s *Snapshot) Kinds() []Kind {
 
 		kind(AWSAuth, "v1", "ConfigMap", "configmaps", &k.ConfigMaps, trimAWSAuth).named("kube-system", "aws-auth"),
 		kind(CNIConfig, "v1", "ConfigMap", "configmaps", &k.ConfigMaps, nil).named("kube-system", "amazon-vpc-cni"),
+		kind(ProxyConfig, "v1", "ConfigMap", "configmaps", &k.ConfigMaps, trimProxyConfig).named("kube-system", "kube-proxy-config"),
 		kind(SandboxEvents, "v1", "Event", "events", &k.SandboxEvents, trimEvent).withReason("FailedCreatePodSandBox"),
 
 		kind(NodePools, "karpenter.sh/v1", "NodePool", "nodepools", &k.NodePools, nil).custom("v1beta1").clusterScoped(),
@@ -156,5 +164,8 @@ func (s *Snapshot) Kinds() []Kind {
 		kind(IdentityMappings, "iamauthenticator.k8s.aws/v1alpha1", "IAMIdentityMapping", "iamidentitymappings", &k.IdentityMappings, nil).custom().clusterScoped(),
 		kind(AnywhereClusters, "anywhere.eks.amazonaws.com/v1alpha1", "Cluster", "clusters", &k.AnywhereClusters, nil).custom(),
 		kind(AnywhereIAMConfigs, "anywhere.eks.amazonaws.com/v1alpha1", "AWSIamConfig", "awsiamconfigs", &k.AnywhereIAMConfigs, nil).custom(),
+		kind(VPAs, "autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "verticalpodautoscalers", &k.VPAs, nil).custom(),
+		kind(ScaledObjects, "keda.sh/v1alpha1", "ScaledObject", "scaledobjects", &k.ScaledObjects, nil).custom(),
+		kind(APIServices, "apiregistration.k8s.io/v1", "APIService", "apiservices", &k.APIServices, nil).custom().clusterScoped(),
 	}
 }
