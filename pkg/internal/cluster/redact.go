@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,8 +30,12 @@ func redact(value string) string {
 }
 
 func namesAWS(text string) bool {
-	return text == RedactedAWS || containsAny(text, ".amazonaws.com", "arn:aws", "s3://", "s3a://")
+	return text == RedactedAWS || containsAny(text, "arn:aws", "s3://", "s3a://") ||
+		strings.Contains(text, ".amazonaws.com") && strings.Contains(plainHost.ReplaceAllString(text, ""), ".amazonaws.com")
 }
+
+// plainHost matches databases, caches, brokers, load balancers and image registries, which pods use without IAM.
+var plainHost = regexp.MustCompile(`\.(?:rds|docdb|cache|elb|compute(?:-1)?|(?:elb|kafka|mq|dkr\.ecr)\.[a-z0-9-]+)\.amazonaws\.com`)
 
 func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
