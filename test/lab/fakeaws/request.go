@@ -80,6 +80,7 @@ type request struct {
 }
 
 func (s *Server) newRequest(call Call) *request {
+	s.state.finishUpdates()
 	r := &request{Call: call, state: &s.state, pageSize: s.pageSize}
 	global := call.service() == "iam" || call.service() == "sts"
 	if !global && s.state.Cluster() != nil && call.Region != s.state.Region() {

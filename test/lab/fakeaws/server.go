@@ -57,6 +57,7 @@ func operations() []operation {
 	return slices.Concat(
 		eksOperations(),
 		eksAccessOperations(),
+		eksWriteOperations(),
 		ec2Operations(),
 		autoScalingOperations(),
 		iamOperations(),

@@ -3,6 +3,7 @@ package fakeaws
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -19,6 +20,11 @@ type State struct {
 	// Endpoint and CA, when set, replace those of the first cluster, whatever is loaded later. CA is PEM.
 	Endpoint string
 	CA       []byte
+	// Creator is the ARN that EKS gives an admin entry when access entries are turned on.
+	Creator string
+	// UpdateTakes is how long a switch of the authentication mode is in progress. Under UpdatesFail, it then fails.
+	UpdateTakes time.Duration
+	UpdatesFail bool
 
 	Clusters        Table[ekstypes.Cluster]
 	Nodegroups      Table[ekstypes.Nodegroup]
@@ -52,6 +58,7 @@ type State struct {
 
 	// sessions are keyed by the access key that AssumeRole issued.
 	sessions Table[Identity]
+	updates  Table[modeUpdate]
 }
 
 // Identity is the reply of sts:GetCallerIdentity.
