@@ -18,6 +18,9 @@ const (
 	kindFederated = "federated-user"
 )
 
+// ssoPrefix begins the name of every role that IAM Identity Center makes.
+const ssoPrefix = "AWSReservedSSO_"
+
 // Identity is the IAM principal that an ARN stands for. A session stands for its role.
 type Identity struct {
 	Partition, Account, Kind string

@@ -71,6 +71,13 @@ type Problem struct {
 // Where gives "mapRoles line 6".
 func (p Problem) Where() string { return where(p.Key, p.Line) }
 
+func (p Problem) effect() string {
+	return map[Damage]string{
+		LostList: "All of " + p.Key + " is ignored", LostItem: "That part is ignored",
+		LostField: "That field is ignored", Doubtful: "It may let nobody in",
+	}[p.Damage]
+}
+
 // AWSAuth is the ConfigMap as aws-iam-authenticator understands it.
 type AWSAuth struct {
 	// Mappings are in the order written, roles first.
@@ -243,4 +250,9 @@ func (a *AWSAuth) readAccounts(text string) {
 			a.Accounts = append(a.Accounts, account)
 		}
 	}
+}
+
+// SameMappings reports whether two versions of aws-auth's data agree in the keys that are read.
+func SameMappings(a, b map[string]string) bool {
+	return a[mapRoles] == b[mapRoles] && a[mapUsers] == b[mapUsers] && a[mapAccounts] == b[mapAccounts]
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
-const kindFargateProfile = "FargateProfile"
+// KindFargateProfile is the kind of Ref that names a Fargate profile.
+const KindFargateProfile = "FargateProfile"
 
 // need is the kind of node identity that a dependent must be given.
 type need string
@@ -42,9 +43,6 @@ type dependent struct {
 }
 
 func (d *dependent) isManaged() bool { return d.ref.Kind == cluster.KindNodegroup }
-
-// isClass is true of a NodeClass that no pool uses.
-func (d *dependent) isClass() bool { return strings.HasSuffix(d.ref.Kind, "NodeClass") }
 
 func (d *dependent) String() string {
 	if len(d.nodes) == 0 {
@@ -99,7 +97,7 @@ func (m *model) addDependents() {
 		}
 	}
 	for _, profile := range s.AWS.FargateProfiles.All() {
-		m.depend(cluster.Ref{Kind: kindFargateProfile, Name: aws.ToString(profile.FargateProfileName)}, needFargate, aws.ToString(profile.PodExecutionRoleArn))
+		m.depend(cluster.Ref{Kind: KindFargateProfile, Name: aws.ToString(profile.FargateProfileName)}, needFargate, aws.ToString(profile.PodExecutionRoleArn))
 	}
 }
 

@@ -39,8 +39,9 @@ type Entry struct {
 	Policies []Policy `json:"policies"`
 	// Stale is set when the principal was deleted and made again, so that the entry is another's.
 	Stale bool `json:"stale,omitempty"`
+	// ResourceARN is that of the entry itself.
+	ResourceARN string `json:"-"`
 
-	arn     string
 	created *time.Time
 	tags    map[string]string
 }
@@ -56,6 +57,12 @@ type Policy struct {
 func (p Policy) Name() string { return path.Base(p.ARN) }
 
 func (p Policy) isClusterWide(name string) bool { return p.Name() == name && len(p.Namespaces) == 0 }
+
+// Equal reports whether two entries give the same principal the same.
+func (e *Entry) Equal(other *Entry) bool {
+	return e.PrincipalARN == other.PrincipalARN && e.Type == other.Type && e.Username == other.Username &&
+		sameSet(e.Groups, other.Groups) && sameSet(policyGrants(e.Policies), policyGrants(other.Policies))
+}
 
 func (e *Entry) has(policyName string) bool {
 	return slices.ContainsFunc(e.Policies, func(p Policy) bool { return p.isClusterWide(policyName) })
@@ -87,7 +94,7 @@ func newEntry(snap *cluster.Snapshot, raw *ekstypes.AccessEntry) *Entry {
 	entry := &Entry{
 		PrincipalARN: aws.ToString(raw.PrincipalArn), Type: strings.ToUpper(cmp.Or(aws.ToString(raw.Type), TypeStandard)),
 		Username: aws.ToString(raw.Username), Groups: append([]string{}, raw.KubernetesGroups...),
-		arn: aws.ToString(raw.AccessEntryArn), created: raw.CreatedAt, tags: raw.Tags,
+		ResourceARN: aws.ToString(raw.AccessEntryArn), created: raw.CreatedAt, tags: raw.Tags,
 	}
 	attached := snap.AWS.AccessPolicies.Get(entry.PrincipalARN)
 	if attached == nil {

@@ -111,22 +111,19 @@ func (m *model) rights(l login) rights {
 	if l.entry != nil {
 		r.grants = append(r.grants, policyGrants(l.entry.Policies)...)
 	}
-	for _, group := range l.groups {
-		// What every node gets says nothing about this principal, unless it is everything.
-		_, usual := nodeIdentity(typeFargate)
-		quiet := l.isNode() && (slices.Contains(usual, group) || group == groupWindows) || group == groupEveryone
+	// What every caller or every node gets says nothing about this principal, unless it is everything.
+	common := []string{groupEveryone}
+	if l.isNode() {
+		common = append(common, groupBootstrappers, groupNodes, groupProxier, groupWindows)
+	}
+	for _, group := range append(missing(l.groups, []string{groupMasters, groupEveryone}), groupEveryone) {
 		for _, grant := range boundTo(m.bindings.groups, group) {
-			if group != groupMasters && (grant.Admin || !quiet) {
+			if grant.Admin || !slices.Contains(common, group) {
 				r.grants = append(r.grants, grant)
 			}
 		}
 	}
 	r.grants = append(r.grants, boundTo(m.bindings.users, l.username)...)
-	for _, grant := range m.bindings.groups[groupEveryone] {
-		if grant.Admin && !slices.Contains(r.grants, grant) {
-			r.grants = append(r.grants, grant)
-		}
-	}
 	r.complete = m.snap.Has(bindingSources()...) && (l.entry == nil || l.entry.Policies != nil)
 	return r
 }
@@ -157,6 +154,9 @@ func (r rights) admin() *bool {
 	return new(r.isAdmin())
 }
 
+// loginOnly is the summary of a login that nothing is granted to.
+const loginOnly = "login only"
+
 // summary gives "admin", "node" or "edit in shop; view". A question mark ends what is not certain.
 func (r rights) summary() string {
 	parts := describeGrants(r.grants)
@@ -176,7 +176,7 @@ func (r rights) summary() string {
 	case !r.complete:
 		parts = append(parts, "?")
 	case len(parts) == 0:
-		parts = []string{"login only"}
+		parts = []string{loginOnly}
 	}
 	text := strings.Join(parts, "; ")
 	if r.via == "" && !strings.HasSuffix(text, "?") {

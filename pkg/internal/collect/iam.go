@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/access"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 )
 
@@ -71,6 +72,13 @@ func (a *account) principals(ctx context.Context) error {
 	}
 	for _, class := range a.nodeClasses() {
 		named = append(named, class.Role)
+	}
+	named = append(named, access.NamedPrincipals(a.snap.Kube.ConfigMaps.In("kube-system", "aws-auth"))...)
+	// A caller that is locked out needs its role's path to make itself an access entry.
+	if caller := a.snap.AWS.Caller; caller != nil {
+		if id, ok := access.ParseIdentity(caller.Arn); ok {
+			named = append(named, id.ARN())
+		}
 	}
 	return a.lookUp(ctx, named)
 }

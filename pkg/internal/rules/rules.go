@@ -28,6 +28,7 @@ func All() []audit.Rule {
 // Guides lists the step-by-step guides of `audit --for`.
 func Guides() []audit.Guide {
 	return []audit.Guide{
+		access.Guide(),
 		al2023.Guide(),
 	}
 }
