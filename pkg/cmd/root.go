@@ -61,6 +61,7 @@ func newRoot(a *app) *cobra.Command {
 	root.AddGroup(&cobra.Group{ID: groupExamine, Title: "Examine (read-only):"}, &cobra.Group{ID: groupChange, Title: "Change:"})
 	root.AddCommand(
 		newAudit(a),
+		newAccess(a),
 		newIMDS(a),
 		newCapacity(a),
 		newNodes(a),

@@ -1,0 +1,84 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/access"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/render"
+)
+
+type accessOptions struct {
+	input  input
+	format format
+	query  access.Query
+}
+
+func newAccess(a *app) *cobra.Command {
+	o := accessOptions{input: input{tolerateUnauthorized: true}}
+	cmd := &cobra.Command{
+		Use:     "access [PRINCIPAL]",
+		GroupID: groupExamine,
+		Short:   "Show who can get in and as what, and who a change would lock out",
+		Long: `Show each IAM principal's mapping in aws-auth and its access entry, which of them is in force, what that amounts
+to, and which nodes depend on it. With a principal (an ARN, a session's ARN or a name), show why it has or lacks access.
+
+If the API server refuses you, this still shows the AWS side and how to get back in.`,
+		Example: `  # Who can get in?
+  kubectl eks access
+
+  # Why is this role Unauthorized?
+  kubectl eks access arn:aws:sts::111122223333:assumed-role/deploy/build-42
+
+  # Who is locked out if this managed node group is deleted, or if aws-auth is turned off?
+  kubectl eks access --without-nodegroup blue
+  kubectl eks access --mode API`,
+		Args: arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.query.Principal = strings.Join(args, "")
+			return o.run(cmd.Context(), a)
+		},
+	}
+	o.input.addFlags(cmd)
+	o.format.addFlag(cmd)
+	cmd.Flags().StringSliceVar(&o.query.WhatIf.WithoutNodegroups, "without-nodegroup", nil, "Show who would lose access if this managed node group were deleted (repeatable)")
+	enumFlag(cmd, &o.query.WhatIf.Mode, "mode", "", "Show who would lose access in this authentication mode", access.ModeAPI, access.ModeBoth)
+	// Unlike other enums, this one is off until it is given.
+	o.query.WhatIf.Mode, cmd.Flag("mode").DefValue = "", ""
+	cmd.AddCommand(newAccessMigrate(a))
+	return cmd
+}
+
+func (o *accessOptions) run(ctx context.Context, a *app) error {
+	snap, err := o.input.read(ctx, a, access.Sources())
+	if err != nil {
+		return err
+	}
+	if live := o.input.live; live != nil {
+		o.query.Unauthorized, o.query.TokenRole = live.Unauthorized, live.TokenRole()
+	}
+	if !o.query.Unauthorized && !snap.Has(cluster.EKSCluster) && !snap.Has(cluster.AccessEntries) {
+		if err := require(snap, cluster.AWSAuth); err != nil {
+			return err
+		}
+	}
+	view, err := access.NewView(snap, o.query)
+	if err != nil {
+		return accessError(err)
+	}
+	for _, gap := range access.Gaps(snap) {
+		a.notice("incomplete, as " + gap)
+	}
+	return a.print(o.format, "Access", view, func(p *render.Printer) { p.Access(view) })
+}
+
+func accessError(err error) error {
+	if _, ok := errors.AsType[access.InputError](err); ok {
+		return usageError{err}
+	}
+	return err
+}
