@@ -30,8 +30,9 @@ type Kind struct {
 
 	// New makes an empty object to decode into.
 	New func() Object
+	// Trim, Put and Delete are the parts of Add, for a reader that follows a watch.
+	Trim, Put, Delete func(Object)
 
-	add   func(Object)
 	items func() []Object
 }
 
@@ -43,15 +44,16 @@ func kind[T any, P interface {
 	return Kind{
 		Source: src, GVK: gvk, Resource: resource,
 		New: func() Object { return P(new(T)) },
-		add: func(obj Object) {
+		Trim: func(obj Object) {
 			item := obj.(P)
 			if trim != nil {
 				trim(item)
 			}
 			trimMeta(item)
 			item.GetObjectKind().SetGroupVersionKind(gvk)
-			table.Put(item.GetNamespace(), item.GetName(), item)
 		},
+		Put:    func(obj Object) { table.Put(obj.GetNamespace(), obj.GetName(), obj.(P)) },
+		Delete: func(obj Object) { table.Delete(obj.GetNamespace(), obj.GetName()) },
 		items: func() []Object {
 			all := table.All()
 			objects := make([]Object, len(all))
@@ -99,7 +101,8 @@ func (k Kind) Add(obj Object) bool {
 	if !k.covers(obj) {
 		return false
 	}
-	k.add(obj)
+	k.Trim(obj)
+	k.Put(obj)
 	return true
 }
 

@@ -92,7 +92,8 @@ func (n *Node) IsReady() bool {
 			return c.Status == corev1.ConditionTrue
 		}
 	}
-	return false
+	// Only a node written by hand has no conditions.
+	return len(n.Status.Conditions) == 0
 }
 
 var instanceID = regexp.MustCompile(`^i-[0-9a-z]+$`)

@@ -22,7 +22,8 @@ func IsReady(pod *corev1.Pod) bool {
 			return c.Status == corev1.ConditionTrue
 		}
 	}
-	return false
+	// Only a pod written by hand runs without the condition. Taking it to be down would hide an outage.
+	return pod.Spec.NodeName != "" && (pod.Status.Phase == corev1.PodRunning || pod.Status.Phase == "")
 }
 
 // StaysWithNode reports whether a pod belongs to its node: a DaemonSet's pod or a static pod's mirror.

@@ -64,9 +64,10 @@ func (t *Table[T]) All() []*T {
 	return t.sorted
 }
 
-// Clear drops every object.
-func (t *Table[T]) Clear() {
+// Delete drops an object.
+func (t *Table[T]) Delete(scope, name string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.items, t.sorted = nil, nil
+	delete(t.items, tableKey{scope, name})
+	t.sorted = nil
 }

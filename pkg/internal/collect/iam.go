@@ -57,7 +57,7 @@ func (a *account) instanceProfiles(ctx context.Context) error {
 }
 
 func (a *account) principals(ctx context.Context) error {
-	var named []string
+	named := access.NamedPrincipals(a.snap.Kube.ConfigMaps.In("kube-system", "aws-auth"))
 	if described := a.snap.AWS.Cluster; described != nil {
 		named = append(named, aws.ToString(described.RoleArn))
 	}
