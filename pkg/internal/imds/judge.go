@@ -118,12 +118,12 @@ func (j *judgement) weight() int {
 }
 
 // judgePod judges every container as if IMDS did not answer. The one that decides comes first.
-func (m *Model) judgePod(w *cluster.Workload, pod *corev1.Pod, predicted bool) []judgement {
+// It overwrites all, which spares a large cluster an allocation for each pod.
+func (m *Model) judgePod(all []judgement, w *cluster.Workload, pod *corev1.Pod, predicted bool) []judgement {
 	binding := identity.BindingOf(m.snap, pod.Namespace, &pod.Spec)
-	containers := identity.Containers(&pod.Spec)
-	all := make([]judgement, len(containers))
-	for i, c := range containers {
-		all[i] = m.judgeContainer(container{Container: c, pod: pod, workload: w, binding: binding, predicted: predicted})
+	all = all[:0]
+	for _, c := range identity.Containers(&pod.Spec) {
+		all = append(all, m.judgeContainer(container{Container: c, pod: pod, workload: w, binding: binding, predicted: predicted}))
 	}
 	slices.SortStableFunc(all, func(a, b judgement) int { return cmp.Compare(a.weight(), b.weight()) })
 	return all

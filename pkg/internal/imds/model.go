@@ -97,13 +97,13 @@ func (m *Model) assess(raw *cluster.Workload) *Workload {
 	if predicted {
 		pods = []*corev1.Pod{identity.NextPod(m.snap, raw)}
 	}
-	var worst []judgement
+	var all, worst []judgement
 	verdict := Safe
 	for _, pod := range pods {
 		if pod == nil || len(pod.Spec.Containers) == 0 {
 			continue
 		}
-		all := m.judgePod(raw, pod, predicted)
+		all = m.judgePod(all, raw, pod, predicted)
 		own := all[0].verdict
 		if m.shelter(pod) != "" {
 			own = Safe
@@ -112,7 +112,7 @@ func (m *Model) assess(raw *cluster.Workload) *Workload {
 			w.Harmed = append(w.Harmed, pod)
 		}
 		if worst == nil || own.Rank() < verdict.Rank() {
-			worst, verdict, w.Sample = all, own, pod
+			worst, verdict, w.Sample = slices.Clone(all), own, pod
 		}
 	}
 	if worst == nil {

@@ -87,7 +87,7 @@ func (m *Model) move(pod *corev1.Pod, group cluster.Ref, there Options, gap func
 // assessReplacement judges the pod that takes over, which passes the webhook anew.
 func (m *Model) assessReplacement(pod *corev1.Pod) Assessment {
 	owner := m.snap.Owner(pod)
-	all := m.judgePod(cmp.Or(m.snap.Workload(owner), &cluster.Workload{Ref: owner}), pod, false)
+	all := m.judgePod(nil, cmp.Or(m.snap.Workload(owner), &cluster.Workload{Ref: owner}), pod, false)
 	a := m.explain(all)
 	if a.Verdict != Breaks {
 		return a
