@@ -3,6 +3,7 @@ package imds
 import (
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
@@ -80,6 +81,12 @@ func newModel(snap *cluster.Snapshot) *Model {
 				zones[node.Zone] = true
 				m.blocking = append(m.blocking, node)
 			}
+		}
+	}
+	// A self-managed group with no nodes is no group of the cluster yet, but pods can be moved to it.
+	for _, asg := range snap.AWS.ScalingGroups.All() {
+		if group := (&cluster.Group{Ref: cluster.Ref{Kind: cluster.KindASG, Name: aws.ToString(asg.AutoScalingGroupName)}}); m.groups[group.Ref] == nil {
+			m.groups[group.Ref] = &Group{Group: group, Next: nextOf(snap, group)}
 		}
 	}
 	for _, raw := range snap.Workloads {

@@ -83,3 +83,15 @@ func TestAReplacementGetsThePendingRole(t *testing.T) {
 		}
 	}
 }
+
+func TestMoveToAnEmptyScalingGroup(t *testing.T) {
+	c := manyNodes()
+	gone := c.Node("gone", "")
+	c.InScalingGroup(gone, "spare").MetadataOptions = metadata("required", 1)
+	gone.Spec.ProviderID = ""
+	app{image: ebs}.add(c, "open")
+	m, snap := modelOf(t, c)
+	if move := m.MoveToGroup(snap.Kube.Pods.All()[0], cluster.Ref{Kind: cluster.KindASG, Name: "spare"}); move.Outcome != imds.Loses {
+		t.Errorf("got %+v", move)
+	}
+}
