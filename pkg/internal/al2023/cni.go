@@ -58,7 +58,9 @@ func cniVersion(snap *cluster.Snapshot) (v *version.Version, installed bool) {
 	return v, settings != nil || addon != nil
 }
 
-func isTooOld(v *version.Version) bool { return v != nil && v.LessThan(version.MustParseGeneric(leastCNI)) }
+func isTooOld(v *version.Version) bool {
+	return v != nil && v.LessThan(version.MustParseGeneric(leastCNI))
+}
 
 func upgradeCNI(snap *cluster.Snapshot) string {
 	how := "through its Helm chart or manifest"

@@ -22,8 +22,9 @@ func wantSteps(t *testing.T, c *fixture.Cluster, phrases ...string) {
 		t.Fatal(err)
 	}
 	text := strings.Join(steps, "\n")
-	rest, found := text, true
+	rest := text
 	for _, phrase := range phrases {
+		var found bool
 		if _, rest, found = strings.Cut(rest, phrase); !found {
 			t.Fatalf("want %q next in:\n%s", phrase, text)
 		}

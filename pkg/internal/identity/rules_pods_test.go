@@ -84,7 +84,7 @@ func TestAgentMissing(t *testing.T) {
 	_, agents := c.DaemonSet("kube-system/eks-pod-identity-agent", nil, "a")
 	check(t, c, "agent-missing").Finds("nodegroup/green").Says("1 node has no Ready Pod Identity agent")
 
-	agents[0].Status.Conditions = nil
+	agents[0].Status.Conditions[0].Status = corev1.ConditionFalse
 	b.CreationTimestamp = metav1.NewTime(fixture.Now())
 	check(t, c, "agent-missing").Finds("nodegroup/blue")
 }

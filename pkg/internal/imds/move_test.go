@@ -87,7 +87,7 @@ func TestAReplacementGetsThePendingRole(t *testing.T) {
 func TestMoveToAnEmptyScalingGroup(t *testing.T) {
 	c := manyNodes()
 	gone := c.Node("gone", "")
-	c.InScalingGroup(gone, "spare").MetadataOptions = metadata("required", 1)
+	c.InScalingGroup(gone, "spare").MetadataOptions = tokensAt(1)
 	gone.Spec.ProviderID = ""
 	app{image: ebs}.add(c, "open")
 	m, snap := modelOf(t, c)

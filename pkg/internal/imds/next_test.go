@@ -30,8 +30,8 @@ func TestAccess(t *testing.T) {
 	}
 }
 
-func metadata(tokens ec2types.LaunchTemplateHttpTokensState, hopLimit int32) *ec2types.LaunchTemplateInstanceMetadataOptions {
-	return &ec2types.LaunchTemplateInstanceMetadataOptions{HttpTokens: tokens, HttpPutResponseHopLimit: &hopLimit}
+func tokensAt(hopLimit int32) *ec2types.LaunchTemplateInstanceMetadataOptions {
+	return &ec2types.LaunchTemplateInstanceMetadataOptions{HttpTokens: "required", HttpPutResponseHopLimit: &hopLimit}
 }
 
 func selfManaged(c *fixture.Cluster, support ec2types.ImdsSupportValues) {
@@ -55,8 +55,8 @@ func TestNextNode(t *testing.T) {
 			"tokens required at hop limit 2 [EKS default for BOTTLEROCKET] assumed unknown",
 		},
 		"the pinned version, not the latest": {func(c *fixture.Cluster) {
-			c.PinTemplate("g").MetadataOptions = metadata("required", 2)
-			c.TemplateVersion("g", 2).MetadataOptions = metadata("required", 1)
+			c.PinTemplate("g").MetadataOptions = tokensAt(2)
+			c.TemplateVersion("g", 2).MetadataOptions = tokensAt(1)
 		}, "tokens required at hop limit 2 [launch template g v1]"},
 		"a denied template": {func(c *fixture.Cluster) {
 			c.PinTemplate("g")
@@ -71,7 +71,7 @@ func TestNextNode(t *testing.T) {
 		}, "tokens required at hop limit 2 [EKS default for AL2023, its newest node] assumed unknown"},
 		"a silent template with EKS's copy": {func(c *fixture.Cluster) {
 			c.PinTemplate("g")
-			c.InScalingGroup(c.Node("n", "g"), "eks-g").MetadataOptions = metadata("required", 2)
+			c.InScalingGroup(c.Node("n", "g"), "eks-g").MetadataOptions = tokensAt(2)
 		}, "tokens required at hop limit 2 [EKS default for AL2023]"},
 		"a custom AMI": {func(c *fixture.Cluster) {
 			c.PinTemplate("g").ImageId, c.Nodegroup("g").AmiType = new("ami-1"), ekstypes.AMITypesCustom

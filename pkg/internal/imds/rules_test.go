@@ -89,7 +89,7 @@ func TestAtRisk(t *testing.T) {
 
 	c.SetIMDS(node, "required", 1)
 	c.Check(t, imds.Rules(), atRisk).Says("info", "already runs without IMDS")
-	pods[0].Status.Conditions = nil
+	pods[0].Status.Conditions[0].Status = corev1.ConditionFalse
 	c.Check(t, imds.Rules(), atRisk).Says("warning")
 }
 
@@ -101,9 +101,9 @@ func TestNextNodeDiffers(t *testing.T) {
 	c.Check(t, imds.Rules(), differs).Finds("nodegroup/new").Says("warning", "Node n has", "or is older than that setting", "its pods lose IMDS")
 
 	template := c.InScalingGroup(node, "eks-new")
-	template.MetadataOptions = metadata("required", 1)
+	template.MetadataOptions = tokensAt(1)
 	c.Check(t, imds.Rules(), differs).Says("changed by hand, and")
-	template.MetadataOptions = metadata("required", 3)
+	template.MetadataOptions = tokensAt(3)
 	c.Check(t, imds.Rules(), differs).Says("warning", "2 nodes will change", "m has", "lets pods take the node role")
 }
 
