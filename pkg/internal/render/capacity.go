@@ -12,7 +12,7 @@ import (
 
 // The most rows that the capacity view shows unless it is wide.
 const (
-	mostStuckPods     = 10
+	mostStuckNodes    = 5
 	mostCapacityNodes = 50
 	mostAdvice        = 5
 )
@@ -75,7 +75,7 @@ func (p *Printer) stuckPods(pods []capacity.StuckPod) {
 		sets[len(sets)-1] = append(sets[len(sets)-1], pod)
 	}
 	slices.SortStableFunc(sets, func(a, b []capacity.StuckPod) int { return len(b) - len(a) })
-	sets, more := cutShort(p, sets, mostStuckPods)
+	sets, more := cutShort(p, sets, mostStuckNodes)
 	for _, set := range sets {
 		var names []string
 		for _, pod := range set {
@@ -85,7 +85,8 @@ func (p *Printer) stuckPods(pods []capacity.StuckPod) {
 		if p.Wide {
 			list = words.List(names)
 		}
-		p.Paragraph("  ", fmt.Sprintf("On %s, %s: %s", set[0].ShortNode, set[0].Cause, list))
+		p.Paragraph("  ", list)
+		p.Paragraph("    ", fmt.Sprintf("On %s, %s.", set[0].ShortNode, set[0].Cause))
 	}
 	p.leftOut(more, "node")
 	p.Blank()
