@@ -19,10 +19,8 @@ func (n *Node) cause(limit Limit) string {
 		return n.slotsCause()
 	case BySettings:
 		return n.settingsCause()
-	case BySubnet:
-		return n.sourceNames("has", "have") + " too few free addresses"
-	case ByFragmentation:
-		return n.sourceNames("has", "have") + " free addresses but too few free /28 blocks"
+	case BySubnet, ByFragmentation:
+		return subnetCause(limit, n)
 	default:
 		return "the kubelet allows " + words.Count(n.MaxPods, "pod")
 	}
@@ -103,15 +101,22 @@ func (n *Node) settingsCause() string {
 	return fmt.Sprintf("%s=%d without %s keeps the pool from growing", envMinimumIP, n.Settings.MinimumIP, envWarmIP)
 }
 
-func (n *Node) sourceNames(one, many string) string {
+// subnetCause names the subnets that any of the nodes would grow in.
+func subnetCause(limit Limit, nodes ...*Node) string {
 	var ids []string
-	for _, subnet := range n.pool.sources() {
-		if subnet.ID != "" {
-			ids = append(ids, subnet.ID)
+	for _, n := range nodes {
+		for _, subnet := range n.pool.sources() {
+			if subnet.ID != "" && !slices.Contains(ids, subnet.ID) {
+				ids = append(ids, subnet.ID)
+			}
 		}
 	}
-	if len(ids) == 0 {
-		return "the subnet " + one
+	subject := "the subnet has"
+	if len(ids) > 0 {
+		subject = words.Some(ids, 2) + words.Agree(len(ids), " has", " have")
 	}
-	return words.Some(ids, 2) + " " + words.Agree(len(ids), one, many)
+	if limit == ByFragmentation {
+		return subject + " free addresses but too few free /28 blocks"
+	}
+	return subject + " too few free addresses"
 }

@@ -47,7 +47,7 @@ func (n *Node) explain() *Explanation {
 		}
 	}
 	if n.HasHeadroom() || n.Phantom > 0 {
-		e.Cause, e.Fix = new(n.cause(n.LimitedBy)), words.OrNull(n.remedy(n.LimitedBy))
+		e.Cause, e.Fix = new(n.cause(n.LimitedBy)), words.OrNull(n.fullRemedy())
 	}
 	e.Steps = n.slotSteps()
 	if n.pool != nil {

@@ -53,6 +53,16 @@ func (n *Node) remedy(limit Limit) string {
 	}
 }
 
+// fullRemedy also names the ceiling that the node would meet next, once a nearer limit was lifted.
+func (n *Node) fullRemedy() string {
+	fix := n.remedy(n.LimitedBy)
+	nearer := n.LimitedBy == BySubnet || n.LimitedBy == ByFragmentation || n.LimitedBy == BySettings
+	if nearer && n.pool != nil && n.Mode != Windows && n.Mode != AutoMode && n.usableENIs > 0 && n.eniCeiling() < n.Census.Pooled+n.offered {
+		fix += " Even then, " + n.slotsCause() + ". " + n.setMaxPods(n.RightMaxPods())
+	}
+	return fix
+}
+
 func fragmentationRemedy(aws func(...string) string, subnet string) string {
 	return "Give pods a new subnet. Or add a prefix reservation, which keeps single addresses out of a range, and replace what holds any there: " +
 		aws("ec2", "create-subnet-cidr-reservation", "--reservation-type", "prefix", "--subnet-id", subnet, "--cidr", "RANGE") + "."

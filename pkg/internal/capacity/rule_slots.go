@@ -54,8 +54,12 @@ func (b *batch) shortage() (message, fix string) {
 		slots += n.Phantom + n.Unserved
 	}
 	n := b.smallest()
+	cause := n.cause(n.LimitedBy)
+	if n.LimitedBy == BySubnet || n.LimitedBy == ByFragmentation {
+		cause = subnetCause(n.LimitedBy, b.nodes...)
+	}
 	return fmt.Sprintf("%s %s %s with no IP address: max pods is %d, but %s. Pods sent there hang in ContainerCreating, and no autoscaler reacts.",
-		words.Count(len(b.nodes), "node"), words.Agree(len(b.nodes), "has", "have"), words.Count(slots, "pod slot"), n.MaxPods, n.cause(n.LimitedBy)), n.remedy(n.LimitedBy)
+		words.Count(len(b.nodes), "node"), words.Agree(len(b.nodes), "has", "have"), words.Count(slots, "pod slot"), n.MaxPods, cause), n.fullRemedy()
 }
 
 // smallest gives the node to advise by: a limit that suits it suits them all.

@@ -59,6 +59,16 @@ func TestPhantomSlotsAdvisesByKindOfNode(t *testing.T) {
 		Says("MAX_ENI=2", "spec.kubelet.maxPods to 20", "RESERVED_ENIS=1", "settings.kubernetes.max-pods to 20")
 }
 
+func TestPhantomSlotsNamesEverySubnetAndTheNextLimit(t *testing.T) {
+	n := newNetwork(t)
+	n.Host("a", "blue", "m5.large", 110, 9)
+	n.Home.Leave(0)
+	n.Home = n.Range("subnet-b", "10.2.0.0/24")
+	n.Host("b", "blue", "m5.large", 110, 9)
+	n.Home.Leave(0)
+	n.check("phantom-slots").Finds("nodegroup/blue").Says("subnet-a and subnet-b have too few", "Even then", "max pods 29")
+}
+
 func TestPodsWithoutIP(t *testing.T) {
 	n := newNetwork(t)
 	n.plain()

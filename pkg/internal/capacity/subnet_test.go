@@ -212,4 +212,9 @@ func TestWhatIf(t *testing.T) {
 	contains(t, fmt.Sprint(compare(custom).WhatIf.Warnings), `ENIConfig "default" does not exist`)
 	contains(t, fmt.Sprint(compare("MINIMUM_IP_TARGET=10").WhatIf.Warnings), "hard ceiling")
 	equal(t, show(compare("MINIMUM_IP_TARGET=10").Headroom), "6")
+
+	// The pod subnet comes into use only with the change, and gives the one ENI that the node has left.
+	n.podSubnet()
+	r = compare(custom, "WARM_ENI_TARGET=2")
+	equal(t, fmt.Sprint(*r.WhatIf.Before.Subnets[1].FreeIPs, *r.Subnets[0].FreeIPs), "4091 4081")
 }

@@ -42,6 +42,7 @@ func Compare(snap *cluster.Snapshot, changes Changes, q Query) *Report {
 	before, after := Of(snap), New(snap, changes)
 	r := after.Report(q)
 	r.WhatIf = &WhatIf{Set: changes.List(), Before: before.Report(q), NewNodes: []NewNodes{}, Warnings: after.newFlaws(before, q)}
+	r.WhatIf.Before.Subnets = before.withSubnetsOf(r, r.WhatIf.Before.Subnets)
 	for i, room := range after.Rooms {
 		was := before.Rooms[i]
 		picked := q.Selects == nil || slices.ContainsFunc(snap.Group(room.Group).Nodes, q.Selects)
@@ -58,6 +59,16 @@ func Compare(snap *cluster.Snapshot, changes Changes, q Query) *Report {
 		r.WhatIf.NewNodes = append(r.WhatIf.NewNodes, row)
 	}
 	return r
+}
+
+// withSubnetsOf adds, as they are now, the subnets that only a change brings into use.
+func (m *Model) withSubnetsOf(changed *Report, rows []SubnetRow) []SubnetRow {
+	for _, row := range changed.Subnets {
+		if !slices.ContainsFunc(rows, func(known SubnetRow) bool { return known.ID == row.ID }) {
+			rows = append(rows, newSubnet(m.snap, row.ID, m.inSubnet[row.ID]).row(nil))
+		}
+	}
+	return rows
 }
 
 func (m *Model) newNodeFigures(sample *Node, room *Room) NewNode {

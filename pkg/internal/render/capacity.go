@@ -123,7 +123,14 @@ func (p *Printer) capacityNodes(nodes []capacity.NodeRow) {
 	if p.Wide {
 		headers = append(headers, "TYPE", "ZONE", "MODE", "HOST-PODS", "STUCK")
 	}
-	t := p.Table(headers...)
+	// Both columns together would leave too little for whole node names.
+	fit := func(row []string) []string {
+		if branches && !p.Wide {
+			return slices.Delete(row, 1, 2)
+		}
+		return row
+	}
+	t := p.Table(fit(headers)...)
 	nodes, more := cutShort(p, nodes, mostCapacityNodes)
 	for _, n := range nodes {
 		row := slices.Concat([]string{p.capacityName(n), n.Group}, addressCells(n), figureCells(n.Figures, n.Basis))
@@ -133,7 +140,7 @@ func (p *Printer) capacityNodes(nodes []capacity.NodeRow) {
 		if p.Wide {
 			row = append(row, orEmpty(n.InstanceType), orEmpty(n.Zone), Text(n.Mode), strconv.Itoa(n.HostNetworkPods), strconv.Itoa(n.StuckPods))
 		}
-		toneFigures(t.Row(row...), n.Figures, n.Basis)
+		toneFigures(t.Row(fit(row)...), n.Figures, n.Basis)
 	}
 	t.Print()
 	p.leftOut(more, "node")

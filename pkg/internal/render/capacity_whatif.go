@@ -13,8 +13,8 @@ import (
 func (p *Printer) whatIf(after *capacity.Report) {
 	w := after.WhatIf
 	p.Paragraph("", "With "+words.List(w.Set)+" (nothing was changed):")
-	p.Line(Strong, "Headroom %s, phantom slots %s, stuck pods %s.", shift(headroomCell(w.Before.Figures), headroomCell(after.Figures)),
-		shiftOf(w.Before.PhantomSlots, after.PhantomSlots), shiftOf(&w.Before.StuckPods, &after.StuckPods))
+	p.Line(Strong, "Headroom %s, phantom slots %s, stuck pods %s, idle addresses %s.", shift(headroomCell(w.Before.Figures), headroomCell(after.Figures)),
+		shiftOf(w.Before.PhantomSlots, after.PhantomSlots), shiftOf(&w.Before.StuckPods, &after.StuckPods), shiftOf(w.Before.IPsWarm, after.IPsWarm))
 	for _, warning := range w.Warnings {
 		p.Labelled(Warn, "Warning: ", warning)
 	}
