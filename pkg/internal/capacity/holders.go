@@ -63,7 +63,8 @@ func (m *Model) countHolders() {
 		}
 	}
 	for _, subnet := range m.subnets {
-		if subnet.FreePrefixes != nil {
+		// A what-if moves the free counts but not the ENIs, so their holders would not add up.
+		if subnet.FreePrefixes != nil && len(m.changes) == 0 {
 			subnet.Holders = m.holdersOf(subnet, ours, loose)
 		}
 	}

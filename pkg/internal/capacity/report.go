@@ -142,7 +142,7 @@ func (n *Node) row() NodeRow {
 		HostNetworkPods: n.Census.Host, IPCeiling: n.Ceiling, IPsCooling: n.Census.Cooling,
 	}
 	if n.Basis != NotApplicable && len(n.ENIs) > 0 {
-		row.ENIsAttached = new(len(slices.DeleteFunc(slices.Clone(n.ENIs), func(e *ENI) bool { return e.Role == OtherCard })))
+		row.ENIsAttached = new(n.attached())
 	}
 	if n.Type != nil {
 		row.ENIsAllowed = new(n.Type.allowedENIs(n.Settings))
@@ -151,6 +151,20 @@ func (n *Node) row() NodeRow {
 		row.SecurityGroupPods = &BranchFigures{Pods: n.Census.Branch, Allowed: *allowed, Headroom: headroom}
 	}
 	return row
+}
+
+// attached counts the ENIs on the default card. Those for pods are the pool's, which a what-if may have changed.
+func (n *Node) attached() int {
+	count := 0
+	if n.pool != nil {
+		count = len(n.pool.enis)
+	}
+	for _, eni := range n.ENIs {
+		if eni.Role != OtherCard && (eni.Role != ForPods || n.pool == nil) {
+			count++
+		}
+	}
+	return count
 }
 
 func (n *Node) figures() Figures {

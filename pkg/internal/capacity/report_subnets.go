@@ -18,7 +18,7 @@ type SubnetRow struct {
 	FreePrefixes *int    `json:"freePrefixes"`
 	// FreePrefixesExact is false where FreePrefixes is an upper bound.
 	FreePrefixesExact bool `json:"freePrefixesExact"`
-	// Holders is empty where FreePrefixes is unknown.
+	// Holders is empty where FreePrefixes is unknown, and after a what-if.
 	Holders   []Holder `json:"holders"`
 	MoreNodes []Fit    `json:"moreNodes"`
 }

@@ -203,7 +203,7 @@ func TestWhatIf(t *testing.T) {
 	equal(t, fmt.Sprint(*fresh.MaxPods, fresh.Before.Recommended, fresh.After.Recommended, fresh.Before.Addresses, fresh.After.Addresses), "29 29 110 20 33")
 
 	r = compare("WARM_IP_TARGET=2")
-	equal(t, fmt.Sprint(*r.WhatIf.Before.Subnets[0].FreeIPs, *r.Subnets[0].FreeIPs, *r.Nodes[0].IPsWarm, *r.Headroom), "231 244 2 23")
+	equal(t, fmt.Sprint(*r.WhatIf.Before.Subnets[0].FreeIPs, *r.Subnets[0].FreeIPs, *r.Nodes[0].IPsWarm, *r.Headroom, *r.Nodes[0].ENIsAttached), "231 244 2 23 1")
 	r = compare("WARM_ENI_TARGET=2")
 	equal(t, fmt.Sprint(*r.Subnets[0].FreeIPs, *r.Nodes[0].IPsWarm), "221 23")
 	r = compare("WARM_ENI_TARGET=1")

@@ -159,7 +159,7 @@ func addressCells(n capacity.NodeRow) []string {
 	switch {
 	case n.Basis == capacity.NotApplicable:
 		return []string{"", "", "", ""}
-	case n.Mode != nil && *n.Mode == capacity.IPv6:
+	case n.Basis == capacity.Known && n.IPCeiling == nil:
 		return []string{enis, Number(n.IPsUsed), "", ""}
 	}
 	return []string{enis, Number(n.IPsUsed), Number(n.IPsWarm), Number(n.IPCeiling)}
