@@ -152,9 +152,10 @@ func (m *Model) shelter(pod *corev1.Pod) string {
 
 const needsV2 = "Tokens also turn required, so its SDK must speak IMDSv2."
 
+// tokensNote also holds where the present setting is unknown.
 func (m *Model) tokensNote(pods []*corev1.Pod) string {
 	for _, pod := range pods {
-		if node := m.snap.Node(pod.Spec.NodeName); node != nil && OptionsOf(node).allowsV1() {
+		if node := m.snap.Node(pod.Spec.NodeName); node != nil && node.IsEC2() && OptionsOf(node).Tokens != required {
 			return needsV2
 		}
 	}
