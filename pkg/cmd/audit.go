@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,11 +13,18 @@ import (
 
 const failNever audit.Severity = "never"
 
+const (
+	formatMarkdown format = "markdown"
+	formatSARIF    format = "sarif"
+)
+
 type auditOptions struct {
-	input  input
-	format format
-	change string
-	failOn audit.Severity
+	input    input
+	format   format
+	change   string
+	failOn   audit.Severity
+	gate     gateFlags
+	contexts contextFlags
 }
 
 func newAudit(a *app) *cobra.Command {
@@ -27,7 +35,8 @@ func newAudit(a *app) *cobra.Command {
 		Short:   "Find what is wrong now, or what a change would break",
 		Long: `Find what is wrong now or, with --for, what a change would break.
 
-Exits 3 if there are findings at or above --fail-on, and otherwise 4 if some rules could not be checked.`,
+Exits 3 if there are findings at or above --fail-on that are neither ignored nor in the baseline.
+Otherwise exits 4 if some rules could not be checked, or one of several clusters could not be read.`,
 		Example: `  # What is wrong now?
   kubectl eks audit
 
@@ -35,12 +44,26 @@ Exits 3 if there are findings at or above --fail-on, and otherwise 4 if some rul
   kubectl eks audit --for next
 
   # Examine a saved snapshot, and fail on warnings too
-  kubectl eks audit -f prod.tar.gz --fail-on warning`,
+  kubectl eks audit -f prod.tar.gz --fail-on warning
+
+  # In CI, fail only on what is new
+  kubectl eks audit -o json --fail-on never > baseline.json
+  kubectl eks audit --baseline baseline.json --ignore nodes/al2:nodegroup/legacy
+
+  # One page for every cluster in the kubeconfig
+  kubectl eks audit --all-contexts -o html > audit.html`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), a) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.contexts.validate(cmd, &o.input); err != nil {
+				return err
+			}
+			return o.run(cmd.Context(), a)
+		},
 	}
 	o.input.addFlags(cmd)
-	o.format.addFlag(cmd)
+	o.format.addFlag(cmd, formatMarkdown, formatSARIF)
+	o.gate.addFlags(cmd)
+	o.contexts.addFlags(cmd)
 	cmd.Flags().StringVar(&o.change, "for", "", "The change to look ahead to: a version such as 1.35, next, al2023, auto-mode or access-entries")
 	enumFlag(cmd, &o.failOn, "fail-on", "", "The least severity that exits 3", audit.Error, audit.Warning, failNever)
 	return cmd
@@ -51,23 +74,81 @@ func (o *auditOptions) run(ctx context.Context, a *app) error {
 	if err != nil {
 		return usageError{err}
 	}
-	checks := audit.New(change, rules.All(), rules.Guides())
-	snap, err := o.input.read(ctx, a, checks.Sources())
+	job, err := o.gate.prepare(change)
 	if err != nil {
 		return err
 	}
-	report, err := checks.Run(snap)
-	if err != nil {
-		return usageError{err}
+	var fleet audit.Fleet
+	if o.contexts.given() {
+		fleet, err = o.auditContexts(ctx, a, job)
+	} else {
+		fleet, err = o.auditOne(ctx, a, job)
 	}
-	if err := a.print(o.format, "Audit", report, func(p *render.Printer) { p.Audit(report) }); err != nil {
+	if err != nil {
 		return err
 	}
+	if err := o.print(a, fleet); err != nil {
+		return err
+	}
+	o.remark(a, fleet)
+	return o.exit(fleet)
+}
+
+func (o *auditOptions) auditOne(ctx context.Context, a *app, job *auditJob) (audit.Fleet, error) {
+	snap, err := o.input.read(ctx, a, job.Sources())
+	if err != nil {
+		return audit.Fleet{}, err
+	}
+	report, err := job.Run(snap)
+	if err != nil {
+		return audit.Fleet{}, usageError{err}
+	}
+	return audit.Fleet{Clusters: []audit.Member{{Context: snap.Origin.Context, Audit: report}}}, job.compare(report)
+}
+
+func (o *auditOptions) print(a *app, fleet audit.Fleet) error {
 	switch {
-	case o.failOn == failNever:
-	case report.Reaches(o.failOn):
+	case o.format == formatMarkdown:
+		return render.Markdown(a.Out, fleet)
+	case o.format == formatSARIF:
+		return render.SARIF(a.Out, fleet, rules.All(), currentBuild().Version)
+	case o.contexts.given():
+		return a.print(o.format, audit.FleetKind, fleet, func(p *render.Printer) { p.Fleet(fleet) })
+	}
+	report := fleet.Clusters[0].Audit
+	return a.print(o.format, audit.ReportKind, report, func(p *render.Printer) { p.Audit(report) })
+}
+
+// remark comes after the report, where the end of a CI log shows it whatever the format.
+func (o *auditOptions) remark(a *app, fleet audit.Fleet) {
+	for _, m := range fleet.Clusters {
+		lead := ""
+		if o.contexts.given() {
+			lead = m.Context + ": "
+		}
+		if m.Audit == nil {
+			a.stderr().Labelled(render.Bad, "error: ", lead+*m.Error)
+			continue
+		}
+		for _, note := range m.Audit.Notes {
+			a.notice(lead + note)
+		}
+	}
+	for _, remark := range audit.Remarks(fleet.Reports()...) {
+		a.notice(remark)
+	}
+}
+
+// exit never lets a cluster that was not audited pass, even under --fail-on never.
+func (o *auditOptions) exit(fleet audit.Fleet) error {
+	reports, gates := fleet.Reports(), o.failOn != failNever
+	switch {
+	case len(reports) == 0:
+		return exitError{code: exitFailed}
+	case gates && slices.ContainsFunc(reports, func(r *audit.Report) bool { return r.Fails(o.failOn) }):
 		return exitError{code: exitBlocked}
-	case len(report.NotChecked) > 0:
+	case len(reports) < len(fleet.Clusters),
+		gates && slices.ContainsFunc(reports, func(r *audit.Report) bool { return len(r.NotChecked) > 0 }):
 		return exitError{code: exitIncomplete}
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/render"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/rules"
-	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 func newExplain(a *app) *cobra.Command {
@@ -47,22 +46,14 @@ func newExplain(a *app) *cobra.Command {
 
 func describeRules(name string) ([]audit.Description, error) {
 	var found []audit.Description
-	var near []string
-	area, slug, _ := strings.Cut(name, "/")
 	for _, rule := range rules.All() {
-		switch {
-		case name == "" || name == rule.ID || name == rule.Area():
+		if name == "" || name == rule.ID || name == rule.Area() {
 			found = append(found, rule.Describe())
-		case rule.Area() == area || strings.Contains(rule.ID, name) || slug != "" && strings.Contains(rule.ID, slug):
-			near = append(near, rule.ID)
 		}
 	}
-	switch {
-	case len(found) > 0:
-		slices.SortFunc(found, func(x, y audit.Description) int { return strings.Compare(x.ID, y.ID) })
-		return found, nil
-	case len(near) > 0:
-		return nil, usagef("there is no rule %q; like it are %s", name, words.Some(near, 12))
+	if len(found) == 0 {
+		return nil, usageError{audit.UnknownRule(name, rules.All())}
 	}
-	return nil, usagef("there is no rule %q: `kubectl eks explain` lists them", name)
+	slices.SortFunc(found, func(x, y audit.Description) int { return strings.Compare(x.ID, y.ID) })
+	return found, nil
 }

@@ -72,6 +72,8 @@ type Finding struct {
 	Fix string `json:"fix"`
 	// Affected lists the nodes, pods or other objects behind the finding.
 	Affected []cluster.Ref `json:"affected"`
+	// Baseline is set only when the audit is compared with one.
+	Baseline Novelty `json:"baseline,omitempty"`
 }
 
 // Pass is one rule's run.

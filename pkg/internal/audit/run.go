@@ -55,6 +55,8 @@ type Report struct {
 	Checked []string `json:"checked"`
 	// Steps are those of the change, in order.
 	Steps []string `json:"steps"`
+
+	Gated
 }
 
 // Skipped is a rule that gave no full answer.

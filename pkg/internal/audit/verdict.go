@@ -27,7 +27,7 @@ func (r *Report) Decide() {
 	case r.For == "":
 	case r.Reaches(Error):
 		r.Verdict = NoGo
-	case len(r.NotChecked) > 0 || len(r.Checked) == 0:
+	case len(r.NotChecked) > 0 || len(r.Checked) == 0 || len(r.Only) > 0:
 		r.Verdict = CannotTell
 	default:
 		r.Verdict = Go
@@ -46,6 +46,10 @@ func (r *Report) Grounds() string {
 		return fmt.Sprintf("no blocker was found, but %s could not be checked.", words.Count(unchecked, "rule"))
 	case len(r.Checked) == 0:
 		return "no rule for this change applies to this cluster."
+	case len(r.Only) > 0:
+		return "no blocker was found, but only some of the rules were run."
+	case len(r.Ignored)+len(r.Excused) > 0:
+		return "no rule found a blocker, apart from what is ignored."
 	case warnings > 0:
 		return fmt.Sprintf("no rule found a blocker. Read the %s first.", words.Agree(warnings, "warning", "warnings"))
 	}

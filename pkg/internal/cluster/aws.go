@@ -139,7 +139,7 @@ func (s *Snapshot) addEC2(obj any) bool {
 	case *ec2types.InstanceTypeInfo:
 		a.InstanceTypes.Put("", string(v.InstanceType), v)
 	case *ec2types.Subnet:
-		// NodeClasses select subnets by any tag, so all stay.
+		// NodeClasses select subnets by any tag, so the tags wait for trimSubnetTags.
 		put(&a.Subnets, v.SubnetId, v)
 	case *ec2types.NetworkInterface:
 		trimInterface(v)
@@ -183,6 +183,27 @@ func trimInterface(eni *ec2types.NetworkInterface) {
 	eni.TagSet = keptEC2Tags(eni.TagSet)
 	for i := range eni.PrivateIpAddresses {
 		eni.PrivateIpAddresses[i].PrivateDnsName, eni.PrivateIpAddresses[i].Association = nil, nil
+	}
+}
+
+// trimSubnetTags runs once everything is read, when it is known which tags the NodeClasses select by.
+func (s *Snapshot) trimSubnetTags() {
+	var terms []SelectorTerm
+	for _, class := range s.Kube.EC2NodeClasses.All() {
+		terms = append(terms, class.Spec.SubnetSelectorTerms...)
+	}
+	for _, class := range s.Kube.AutoNodeClasses.All() {
+		terms = slices.Concat(terms, class.Spec.SubnetSelectorTerms, class.Spec.PodSubnetSelectorTerms)
+	}
+	selected := map[string]string{"Name": ""}
+	for _, term := range terms {
+		maps.Copy(selected, term.Tags)
+	}
+	for _, subnet := range s.AWS.Subnets.All() {
+		subnet.Tags = slices.DeleteFunc(subnet.Tags, func(t ec2types.Tag) bool {
+			_, isSelected := selected[aws.ToString(t.Key)]
+			return !isSelected && !keepsTag(aws.ToString(t.Key))
+		})
 	}
 }
 

@@ -26,6 +26,7 @@ type index struct {
 func (s *Snapshot) Seal() {
 	s.SettleOrigin()
 	s.settleStatuses()
+	s.trimSubnetTags()
 	s.indexNodes()
 	s.indexWorkloads()
 	s.Groups = slices.SortedFunc(maps.Values(s.groups), func(a, b *Group) int { return a.Ref.Compare(b.Ref) })

@@ -156,6 +156,10 @@ func redactArgs(command, args []string) []string {
 		if !joined && i+1 < len(fields) && !strings.HasPrefix(fields[i+1], "-") {
 			value = fields[i+1]
 		}
+		// Other programs have flags of the same names, such as --nodes for a list of URLs with passwords.
+		if containsAny(value, "://", "@") {
+			value = Redacted
+		}
 		kept = append(kept, name+"="+value)
 	}
 	if usesAWS {

@@ -4,8 +4,10 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,6 +42,15 @@ type Origin struct {
 	Region    string `json:"region,omitempty"`
 	Account   string `json:"account,omitempty"`
 	Partition string `json:"partition,omitempty"`
+}
+
+// Title names the cluster with its account and region, or is empty if it has no name.
+func (o Origin) Title() string {
+	name := cmp.Or(o.Name, o.Context)
+	if where := strings.Trim(o.Account+", "+o.Region, ", "); name != "" && where != "" {
+		return name + " (" + where + ")"
+	}
+	return name
 }
 
 // Status reports how reading a source went.

@@ -118,6 +118,9 @@ func (l *loader) object(typeMeta metav1.TypeMeta, raw json.RawMessage) error {
 	case typeMeta.Kind == callerKind:
 		return l.kubeCaller(raw)
 	}
+	if err := l.checkSpelling(groupKind(typeMeta)); err != nil {
+		return err
+	}
 	for _, kind := range l.kinds[groupKind(typeMeta)] {
 		l.useful = true
 		if !l.wanted[kind.Source] {
@@ -137,6 +140,19 @@ func (l *loader) object(typeMeta metav1.TypeMeta, raw json.RawMessage) error {
 		}
 		if kind.Add(obj) {
 			l.take(1, kind.Source)
+		}
+	}
+	return nil
+}
+
+// checkSpelling keeps a hand-written `kind: node` from passing as an unknown kind, and so as no node.
+func (l *loader) checkSpelling(given schema.GroupKind) error {
+	if l.kinds[given] != nil {
+		return nil
+	}
+	for held := range l.kinds {
+		if held.Group == given.Group && strings.EqualFold(held.Kind, given.Kind) {
+			return fmt.Errorf("the kind %s is spelt %s: mend it", given.Kind, held.Kind)
 		}
 	}
 	return nil

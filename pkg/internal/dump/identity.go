@@ -3,7 +3,6 @@ package dump
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -45,7 +44,7 @@ func (id *identity) noteAWS(obj any) error {
 
 func (id *identity) note(o cluster.Origin) error {
 	if differ(id.Name, o.Name) || differ(id.Region, o.Region) || differ(id.Account, o.Account) {
-		return fmt.Errorf("this is of cluster %s, but earlier documents are of a different cluster, %s: %s", describe(o), describe(id.Origin), oneCluster)
+		return fmt.Errorf("this is of cluster %s, but earlier documents are of a different cluster, %s: %s", o.Title(), id.Title(), oneCluster)
 	}
 	id.Origin = cluster.Origin{
 		Context: cmp.Or(id.Context, o.Context), Name: cmp.Or(id.Name, o.Name), Region: cmp.Or(id.Region, o.Region),
@@ -64,10 +63,3 @@ func (id *identity) noteUID(uid string) error {
 }
 
 func differ(a, b string) bool { return a != "" && b != "" && a != b }
-
-func describe(o cluster.Origin) string {
-	if where := strings.TrimSpace(o.Account + " " + o.Region); where != "" {
-		return fmt.Sprintf("%s (%s)", o.Name, where)
-	}
-	return o.Name
-}

@@ -46,6 +46,7 @@ func wrongInputs(tb testing.TB) []refusal {
 		{"a wrong type", strings.Replace(asYAML, "nodeName: node-1", "nodeName: [a]", 1), says("line 15", "Pod web", "spec.nodeName")},
 		{"a wrong time", `{"cluster": {"name": "prod", "createdAt": "12/03/2024"}}`, says("line 1", "RFC 3339")},
 		{"no apiVersion", "kind: Node\nmetadata: {name: a}\n", says("line 1", "no apiVersion")},
+		{"a kind in lower case", strings.Replace(asYAML, "kind: Node", "kind: node", 1), says("line 3", "spelt Node")},
 		{"two names", strings.Replace(asJSON, `"clusterName": "prod"`, `"clusterName": "test"`, 1), says("line 34", "test", "prod", "different cluster")},
 		{"two regions", asJSON + `{"cluster": {"name": "prod", "arn": "arn:aws:eks:us-east-1:012345670123:cluster/prod"}}`, says("us-east-1", "eu-west-1", "different cluster")},
 		{"policies of another cluster", asJSON + `{"clusterName": "test", "principalArn": "a", "associatedAccessPolicies": []}`, says("different cluster")},

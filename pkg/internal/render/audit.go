@@ -16,14 +16,10 @@ const findingsPerRule = 3
 
 // Audit prints a report, the worst first.
 func (p *Printer) Audit(report *audit.Report) {
-	title := "Audit of " + Origin(report.Cluster)
-	if report.For != "" {
-		title += " for " + report.For
-	}
-	p.Line(Strong, "%s", title)
+	p.Line(Strong, "%s", auditTitle(report))
 	p.verdict(report)
 	p.Paragraph("", auditSummary(report))
-	p.Findings(report.Findings)
+	p.gatedFindings(report)
 	p.notChecked(report.NotChecked)
 	if len(report.Steps) > 0 {
 		p.Blank()
@@ -34,6 +30,14 @@ func (p *Printer) Audit(report *audit.Report) {
 	}
 }
 
+func auditTitle(report *audit.Report) string {
+	title := "Audit of " + Origin(report.Cluster)
+	if report.For != "" {
+		title += " for " + report.For
+	}
+	return title
+}
+
 func (p *Printer) verdict(report *audit.Report) {
 	if report.Verdict != "" {
 		tones := map[audit.Verdict]Tone{audit.Go: Good, audit.NoGo: Bad, audit.CannotTell: Warn}
@@ -42,13 +46,7 @@ func (p *Printer) verdict(report *audit.Report) {
 }
 
 // Origin names a cluster with its account and region.
-func Origin(o cluster.Origin) string {
-	name := cmp.Or(o.Name, o.Context, "the cluster")
-	if where := strings.Trim(o.Account+", "+o.Region, ", "); where != "" {
-		return name + " (" + where + ")"
-	}
-	return name
-}
+func Origin(o cluster.Origin) string { return cmp.Or(o.Title(), "the cluster") }
 
 func auditSummary(report *audit.Report) string {
 	var counts []string
@@ -58,14 +56,20 @@ func auditSummary(report *audit.Report) string {
 	if n := report.Count(audit.Info); n > 0 {
 		counts = append(counts, fmt.Sprintf("%d for information", n))
 	}
+	if n := len(report.Ignored); n > 0 {
+		counts = append(counts, fmt.Sprintf("%d ignored", n))
+	}
 	summary := fmt.Sprintf("%s. %s checked", strings.Join(counts, ", "), words.Count(len(report.Checked), "rule"))
 	if n := len(report.NotChecked); n > 0 {
 		summary += fmt.Sprintf(", %d NOT checked", n)
 	}
+	if n := len(report.Excused); n > 0 {
+		summary += fmt.Sprintf(", %d not checked but ignored", n)
+	}
 	if n := len(report.NotApplicable); n > 0 {
 		summary += fmt.Sprintf(", %d not applicable", n)
 	}
-	return summary + "."
+	return summary + "." + gateSummary(report)
 }
 
 // Findings prints each finding with its fix. They come sorted by severity and rule.
@@ -97,14 +101,10 @@ func (p *Printer) Findings(findings []audit.Finding) {
 
 func (p *Printer) finding(f audit.Finding) {
 	p.Blank()
-	p.Labelled(SeverityTone(f.Severity), strings.ToUpper(string(f.Severity))+" ", f.Rule+" "+f.Object.String())
+	p.Labelled(SeverityTone(f.Severity), strings.ToUpper(string(f.Severity))+" ", f.Rule+" "+f.Object.String()+novelty(f))
 	p.Paragraph("  ", f.Message)
 	if p.Wide && len(f.Affected) > 0 {
-		names := make([]string, len(f.Affected))
-		for i, ref := range f.Affected {
-			names[i] = ref.String()
-		}
-		p.Paragraph("  Affects: ", strings.Join(names, ", "))
+		p.Paragraph("  Affects: ", strings.Join(refNames(f.Affected), ", "))
 	}
 	p.Paragraph("  Fix: ", f.Fix)
 }
@@ -121,28 +121,46 @@ func SeverityTone(severity audit.Severity) Tone {
 	}
 }
 
-// notChecked groups rules by cause: one expired login is one entry, not thirty.
+func refNames(refs []cluster.Ref) []string {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = ref.String()
+	}
+	return names
+}
+
+// auditGap is one cause of rules not being checked.
+type auditGap struct {
+	Cause string
+	Rules []string
+}
+
+// auditGaps groups rules by cause: one expired login is one entry, not thirty.
+func auditGaps(skipped []audit.Skipped) []auditGap {
+	var gaps []auditGap
+	for _, s := range skipped {
+		for _, cause := range s.Causes {
+			i := slices.IndexFunc(gaps, func(g auditGap) bool { return g.Cause == cause })
+			if i < 0 {
+				i, gaps = len(gaps), append(gaps, auditGap{Cause: cause})
+			}
+			gaps[i].Rules = append(gaps[i].Rules, s.Rule)
+		}
+	}
+	return gaps
+}
+
 func (p *Printer) notChecked(skipped []audit.Skipped) {
 	if len(skipped) == 0 {
 		return
 	}
-	var causes []string
-	rules := map[string][]string{}
-	for _, s := range skipped {
-		for _, cause := range s.Causes {
-			if rules[cause] == nil {
-				causes = append(causes, cause)
-			}
-			rules[cause] = append(rules[cause], s.Rule)
-		}
-	}
 	p.Blank()
 	p.Line(Warn, "NOT CHECKED")
-	for _, cause := range causes {
-		ids := words.Some(rules[cause], 3)
+	for _, gap := range auditGaps(skipped) {
+		ids := words.Some(gap.Rules, 3)
 		if p.Wide {
-			ids = words.List(rules[cause])
+			ids = words.List(gap.Rules)
 		}
-		p.Paragraph("  - ", cause+" ["+ids+"]")
+		p.Paragraph("  - ", gap.Cause+" ["+ids+"]")
 	}
 }

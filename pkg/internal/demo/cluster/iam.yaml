@@ -288,8 +288,3 @@ InstanceProfile:
 ---
 OpenIDConnectProviderList:
 - Arn: arn:aws:iam::111122223333:oidc-provider/oidc.eks.eu-west-1.amazonaws.com/id/164CF1CA8391532E4F239C556C0C1958
----
-Url: oidc.eks.eu-west-1.amazonaws.com/id/164CF1CA8391532E4F239C556C0C1958
-ClientIDList: [sts.amazonaws.com]
-ThumbprintList: [05eeec2d70845694d3ba89ad9e1c34b6b4d80627]
-CreateDate: '2024-03-12T10:13:00+00:00'

@@ -1,0 +1,115 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/dump"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/rules"
+)
+
+// gateFlags say which findings count.
+type gateFlags struct {
+	only, ignore     []string
+	config, baseline string
+}
+
+func (g *gateFlags) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&g.only, "only", nil, "Check only this AREA, RULE or RULE:OBJECT (repeatable)")
+	flags.StringSliceVar(&g.ignore, "ignore", nil, "Do not count the findings of this AREA, RULE or RULE:OBJECT (repeatable)")
+	flags.StringVar(&g.config, "config", "", "A file of what to check, and of ignores with their reasons and expiry")
+	flags.StringVar(&g.baseline, "baseline", "", "An earlier audit's -o json: fail only on findings that it lacks")
+	for _, name := range []string{"only", "ignore"} {
+		_ = cmd.RegisterFlagCompletionFunc(name, completeSelectors)
+	}
+}
+
+func completeSelectors(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []cobra.Completion
+	for _, rule := range rules.All() {
+		names = append(names, cobra.CompletionWithDesc(rule.ID, rule.Summary))
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// auditJob is what is done with each cluster.
+type auditJob struct {
+	*audit.Gate
+
+	baseline *audit.Baseline
+}
+
+// prepare reads every flag and file, so that a slip in one is found before a cluster is read.
+func (g *gateFlags) prepare(change audit.Change) (*auditJob, error) {
+	all := rules.All()
+	config, err := g.readConfig(all)
+	if err != nil {
+		return nil, err
+	}
+	job := &auditJob{}
+	if job.Gate, err = audit.NewGate(audit.New(change, all, rules.Guides()), config, time.Now()); err != nil {
+		return nil, usageError{err}
+	}
+	return job, readStored("--baseline", g.baseline, func(r io.Reader) (err error) {
+		job.baseline, err = audit.ReadBaseline(g.baseline, r, change, all)
+		return err
+	})
+}
+
+// readConfig lets --only replace the file's list, and --ignore add to its ignores.
+func (g *gateFlags) readConfig(all []audit.Rule) (config audit.Config, err error) {
+	if err := readStored("--config", g.config, func(r io.Reader) (err error) {
+		config, err = audit.ReadConfig(g.config, r, all)
+		return err
+	}); err != nil {
+		return config, err
+	}
+	if len(g.only) > 0 {
+		config.Only = nil
+	}
+	for _, text := range g.only {
+		selector, err := audit.ParseSelector(text, all)
+		if err != nil {
+			return config, usagef("--only: %w", err)
+		}
+		config.Only = append(config.Only, selector)
+	}
+	for _, text := range g.ignore {
+		selector, err := audit.ParseSelector(text, all)
+		if err != nil {
+			return config, usagef("--ignore: %w", err)
+		}
+		config.Ignore = append(config.Ignore, audit.Ignore{Selector: selector})
+	}
+	return config, nil
+}
+
+// readStored reads the file that a flag names, if it names one, in any encoding that -f takes.
+func readStored(flag, path string, read func(io.Reader) error) error {
+	if path == "" {
+		return nil
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s does not exist: check the path given to %s", path, flag)
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	return read(dump.NewTextReader(file))
+}
+
+func (j *auditJob) compare(report *audit.Report) error {
+	if j.baseline == nil {
+		return nil
+	}
+	return j.baseline.Compare(report)
+}
