@@ -93,13 +93,13 @@ func (c *cni) planned(node *corev1.Node) *Settings {
 func (c *cni) read(container *corev1.Container, labels map[string]string) *Settings {
 	env := map[string]string{}
 	var hidden []string
-	key := container.Image
+	parts := []string{container.Image}
 	for _, v := range container.Env {
 		switch {
 		case !slices.Contains(cluster.CNISettings(), v.Name):
 		case v.ValueFrom == nil:
 			env[v.Name] = v.Value
-			key += "\n" + v.Name + "=" + v.Value
+			parts = append(parts, v.Name, v.Value)
 		case v.Name != envClusterName:
 			hidden = append(hidden, v.Name)
 		}
@@ -108,7 +108,7 @@ func (c *cni) read(container *corev1.Container, labels map[string]string) *Setti
 		hidden = append(hidden, hiddenEnvFrom)
 	}
 	label := labels["app.kubernetes.io/version"]
-	key += "\n" + label + "\n" + strings.Join(hidden, ",")
+	key := strings.Join(append(parts, label, strings.Join(hidden, ",")), "\n")
 	if c.parsed[key] == nil {
 		s := NewSettings(env, cmp.Or(imageVersion(container.Image), release(label)))
 		s.Hidden = hidden

@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
@@ -82,8 +83,9 @@ func (n *Node) ceilingSteps() []Step {
 	if n.Type.Cards > 1 {
 		enis += fmt.Sprintf(" on the first of its %d network cards", n.Type.Cards)
 	}
+	terms := []string{enis}
 	for _, lost := range n.lostENIs() {
-		enis += fmt.Sprintf(", less %d for %s", lost.enis, lost.to)
+		terms = append(terms, fmt.Sprintf("less %d for %s", lost.enis, lost.to))
 	}
 	each := fmt.Sprintf("%d, less the ENI's own address", n.Type.Slots+1)
 	switch {
@@ -97,7 +99,7 @@ func (n *Node) ceilingSteps() []Step {
 	if n.Ceiling == nil || *n.Ceiling != n.eniCeiling() {
 		ceiling += fmt.Sprintf(" = %d, but %s", n.eniCeiling(), n.settingsCause())
 	}
-	return []Step{{"ENIs for pods", new(n.usableENIs), enis}, {"Addresses per ENI", &perENI, each}, {"Address ceiling", n.Ceiling, ceiling}}
+	return []Step{{"ENIs for pods", new(n.usableENIs), strings.Join(terms, ", ")}, {"Addresses per ENI", &perENI, each}, {"Address ceiling", n.Ceiling, ceiling}}
 }
 
 func (n *Node) poolSteps() []Step {

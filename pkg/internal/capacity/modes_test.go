@@ -163,7 +163,7 @@ func TestWindows(t *testing.T) {
 
 func TestAutoModeFallsBackToSingleAddresses(t *testing.T) {
 	n := newNetwork(t, "MAX_ENI=1", custom)
-	h, _ := fragment(n)
+	h := fragment(n)
 	h.Labels[cluster.LabelComputeType], h.Labels[cluster.LabelNodePool] = "auto", "general"
 	h.Status.Allocatable["pods"] = resource.MustParse("29")
 	n.want("ceiling 432, headroom 27, phantom 0, by max-pods")

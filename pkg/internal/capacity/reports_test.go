@@ -146,7 +146,7 @@ func TestMinimumAloneIsACeiling(t *testing.T) {
 }
 
 // fragment spoils each inner block of a /24: the node's own address the first, and one ENI the rest.
-func fragment(n network) (*fixture.Host, *fixture.Range) {
+func fragment(n network) *fixture.Host {
 	small := n.Range("subnet-small", "10.1.0.0/24")
 	h := n.BareHost("a", "blue", "m5.large", 110)
 	n.Nodegroup("blue").Subnets = []string{"subnet-small"}
@@ -158,7 +158,7 @@ func fragment(n network) (*fixture.Host, *fixture.Range) {
 	}
 	small.Occupy("ELB app/shop", offsets...).NetworkInterfaceId = new("eni-spoiler")
 	h.HostPods(2)
-	return h, small
+	return h
 }
 
 // aws/amazon-vpc-cni-k8s#2749

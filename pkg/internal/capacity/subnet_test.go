@@ -166,13 +166,13 @@ func TestLedger(t *testing.T) {
 	n.Node("undescribed", "grey")
 	ledger := capacity.NewLedger(n.snapshot())
 	drain := func(l *capacity.Ledger, node string) (taken int, why string) {
-		for ok := true; taken < 100; taken++ {
-			if ok, why = l.Fits(node); !ok {
-				break
+		for ; taken < 100; taken++ {
+			if ok, why := l.Fits(node); !ok {
+				return taken, why
 			}
 			l.Take(node)
 		}
-		return taken, why
+		return taken, ""
 	}
 	fork := ledger.Clone()
 	// One pod is enough for a's warm pool to take the last ENI's worth.
