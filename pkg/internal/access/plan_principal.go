@@ -54,7 +54,7 @@ func (p *planner) planPrincipal(who *principal) {
 			Message: fmt.Sprintf("--drop does not lock %s out: it has an access entry afterwards (%s).", who.label, change.After),
 		})
 	}
-	p.guard(who, &next, change.Action)
+	p.guard(who, &next)
 }
 
 func withPolicies(entry *Entry, more []Policy) *Entry {
@@ -194,7 +194,7 @@ func (p *planner) obstruct(who *principal, always bool, n Note) {
 }
 
 // guard blocks the losses that --drop cannot accept: those of running nodes and of the caller.
-func (p *planner) guard(who, next *principal, action Action) {
+func (p *planner) guard(who, next *principal) {
 	before, after := p.rights(p.login(who)), p.rights(p.loginIn(ModeAPI, next))
 	p.hadAdmin = p.hadAdmin || canAdminister(who, before)
 	p.hasAdmin = p.hasAdmin || canAdminister(who, after)
@@ -203,7 +203,7 @@ func (p *planner) guard(who, next *principal, action Action) {
 		return
 	}
 	switch {
-	case action != "" && before.isNode() && p.mayHaveNodes(who):
+	case p.mayHaveNodes(who):
 		nodes, _ := hurt(who)
 		p.note(true, Note{
 			Reason: reasonNodes, Object: who.ref(), Message: fmt.Sprintf("API mode would lock out the nodes that log in as %s.%s", who.label, nodes),

@@ -214,6 +214,12 @@ func TestDropCannotLockOutNodesOrTheCaller(t *testing.T) {
 		t.Errorf("got %+v", p.Blockers)
 	}
 
+	// Nodes also work as admins, under any name.
+	c.Map(role(c, "karpenter"), "worker", "system:masters")
+	if p := plan(t, c, access.Options{To: access.ModeAPI, Drop: []string{"karpenter"}}); reasons(p.Blockers) != "nodes" {
+		t.Errorf("got %+v", p.Blockers)
+	}
+
 	c = healthy(access.ModeBoth)
 	c.Deny(cluster.AWSCaller)
 	if p := plan(t, c, access.Options{To: access.ModeAPI, Drop: []string{"admin"}}); reasons(p.Blockers) != "no-admin" {
