@@ -70,10 +70,17 @@ func (o *accessOptions) run(ctx context.Context, a *app) error {
 	if err != nil {
 		return accessError(err)
 	}
+	// A caller that is locked out is refused everything, and the view says why.
+	if view.Recovery == nil || o.query.Unauthorized {
+		noteAccessGaps(a, snap)
+	}
+	return a.print(o.format, "Access", view, func(p *render.Printer) { p.Access(view) })
+}
+
+func noteAccessGaps(a *app, snap *cluster.Snapshot) {
 	for _, gap := range access.Gaps(snap) {
 		a.notice("incomplete, as " + gap)
 	}
-	return a.print(o.format, "Access", view, func(p *render.Printer) { p.Access(view) })
 }
 
 func accessError(err error) error {

@@ -103,9 +103,7 @@ func (o *migrateOptions) run(ctx context.Context, a *app) error {
 		return usagef("--confirm-cluster says %q, but this is %s: check the context", o.confirmCluster, render.Origin(plan.Cluster))
 	}
 	if !plan.Partial {
-		for _, gap := range access.Gaps(snap) {
-			a.notice("incomplete, as " + gap)
-		}
+		noteAccessGaps(a, snap)
 	}
 	if err := o.show(a, plan); err != nil || o.consent.dryRun || plan.IsDone() {
 		return err
@@ -154,10 +152,13 @@ func (o *migrateOptions) apply(ctx context.Context, a *app, plan *access.Plan) e
 		// With the caller's access back, the rest of the work can be planned.
 		plan = next
 		a.stderr().Blank()
-		if err := o.show(a, plan); err != nil {
+		if err := o.show(a, plan); err != nil && !plan.Feasible {
+			return exitError{code: exitIncomplete, cause: errors.New("the earlier run's entries are finished, and the rest is blocked")}
+		} else if err != nil {
 			return err
 		}
 	}
+	reportDone(a, plan, o.plan)
 	return nil
 }
 

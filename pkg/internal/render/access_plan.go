@@ -13,7 +13,7 @@ func (p *Printer) AccessPlan(plan *access.Plan) {
 	p.Line(Strong, "Migration of %s to access entries", Origin(plan.Cluster))
 	switch {
 	case !plan.Feasible:
-		p.Line(Bad, "Blocked by %s. Nothing was changed.", words.Count(len(plan.Blockers), "problem"))
+		p.Line(Bad, "Blocked by %s. None of this was applied.", words.Count(len(plan.Blockers), "problem"))
 	case plan.IsDone():
 		p.Line(Good, "Nothing to do: the cluster is in %s mode, and all that can be carried over has an entry.", plan.From)
 	default:

@@ -146,7 +146,11 @@ func entryFault(in eks.CreateAccessEntryInput) string {
 			return "The kubernetes group name " + group + " is invalid"
 		}
 	}
-	for key, value := range in.Tags {
+	return tagFault(in.Tags)
+}
+
+func tagFault(tags map[string]string) string {
+	for key, value := range tags {
 		if key == "" || len(key) > 128 || strings.HasPrefix(key, "aws:") || !validTag.MatchString(key) || !validTag.MatchString(value) {
 			return "The tag " + key + " is invalid"
 		}
