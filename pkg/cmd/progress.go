@@ -1,14 +1,17 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
-	"github.com/kubectl-eks/kubectl-eks/pkg/internal/collect"
-)
+	"golang.org/x/term"
 
-const clearLine = "\r\x1b[K"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/collect"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/render"
+)
 
 // showProgress keeps one line up to date on a terminal until the returned function is called.
 func (a *app) showProgress(p *collect.Progress) (stop func()) {
@@ -23,14 +26,14 @@ func (a *app) showProgress(p *collect.Progress) (stop func()) {
 		for shown := ""; ; {
 			select {
 			case <-done:
-				fmt.Fprint(a.ErrOut, clearLine)
+				fmt.Fprint(a.ErrOut, render.ClearLine)
 				return
 			case <-ticker.C:
 			}
 			// Nothing is drawn before the first answer, nor redrawn while nothing happens: a login may be asking for input.
 			line := fmt.Sprintf("Reading: %d of %d sources, %d objects", p.Done.Load(), p.Sources.Load(), p.Objects.Load())
 			if p.Done.Load() > 0 && line != shown {
-				fmt.Fprint(a.ErrOut, clearLine+line)
+				fmt.Fprint(a.ErrOut, render.ClearLine+line)
 				shown = line
 			}
 		}
@@ -39,4 +42,14 @@ func (a *app) showProgress(p *collect.Progress) (stop func()) {
 		close(done)
 		drawing.Wait()
 	}
+}
+
+// liveProgress is for the progress of a change.
+func (a *app) liveProgress() *render.Live {
+	live := &render.Live{Printer: a.stderr()}
+	if file, ok := a.ErrOut.(*os.File); ok && isTerminal(file) {
+		columns, _, _ := term.GetSize(int(file.Fd()))
+		live.Columns = cmp.Or(columns, render.Width)
+	}
+	return live
 }

@@ -66,6 +66,7 @@ func newRoot(a *app) *cobra.Command {
 		newCapacity(a),
 		newNodes(a),
 		newSnapshot(a),
+		newDrainTo(a),
 		newExplain(a),
 		newVersion(a),
 	)

@@ -72,12 +72,14 @@ type Node struct {
 func (n *Node) Ref() Ref { return Ref{Kind: "Node", Name: n.Name} }
 
 // ShortName drops the domain that all of a cluster's EC2 nodes share. FindNode takes either name.
-func (n *Node) ShortName() string {
-	if strings.HasSuffix(n.Name, ".compute.internal") || strings.HasSuffix(n.Name, ".ec2.internal") {
-		host, _, _ := strings.Cut(n.Name, ".")
-		return host
+func (n *Node) ShortName() string { return ShortNodeName(n.Name) }
+
+// ShortNodeName is ShortName for a node known only by name.
+func ShortNodeName(name string) string {
+	if strings.HasSuffix(name, ".compute.internal") || strings.HasSuffix(name, ".ec2.internal") {
+		name, _, _ = strings.Cut(name, ".")
 	}
-	return n.Name
+	return name
 }
 
 // IsEC2 reports whether the node is an EC2 instance.

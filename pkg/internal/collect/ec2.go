@@ -51,6 +51,14 @@ func (a *account) describeInstances(ctx context.Context, ids []string) error {
 	})
 }
 
+// AddInstance adds an instance that was launched after the snapshot was taken.
+func (c *Connection) AddInstance(ctx context.Context, snap *cluster.Snapshot, id string) error {
+	if c.AWS == nil {
+		return errors.New("AWS cannot be read")
+	}
+	return newAccount(snap, *c.AWS).describeInstances(ctx, []string{id})
+}
+
 func (a *account) instanceTypes(ctx context.Context) error {
 	var names []string
 	for _, node := range a.snap.Kube.Nodes.All() {
@@ -123,7 +131,9 @@ func (a *account) interfaces(ctx context.Context) error {
 	return a.inVPC(ctx, func(ctx context.Context, filters []ec2types.Filter) error {
 		input := &ec2.DescribeNetworkInterfacesInput{Filters: filters, MaxResults: new(ec2PageSize), IncludeManagedResources: new(true)}
 		return store(ctx, a, ec2.NewDescribeNetworkInterfacesPaginator(a.ec2, input),
-			func(out *ec2.DescribeNetworkInterfacesOutput) []ec2types.NetworkInterface { return out.NetworkInterfaces })
+			func(out *ec2.DescribeNetworkInterfacesOutput) []ec2types.NetworkInterface {
+				return out.NetworkInterfaces
+			})
 	})
 }
 

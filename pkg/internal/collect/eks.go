@@ -71,7 +71,9 @@ func (a *account) addonVersions(ctx context.Context) error {
 
 func (a *account) clusterVersions(ctx context.Context) error {
 	return store(ctx, a, eks.NewDescribeClusterVersionsPaginator(a.eks, &eks.DescribeClusterVersionsInput{IncludeAll: new(true)}),
-		func(out *eks.DescribeClusterVersionsOutput) []ekstypes.ClusterVersionInformation { return out.ClusterVersions })
+		func(out *eks.DescribeClusterVersionsOutput) []ekstypes.ClusterVersionInformation {
+			return out.ClusterVersions
+		})
 }
 
 func (a *account) insights(ctx context.Context) error {
@@ -108,7 +110,9 @@ func (a *account) accessPolicies(ctx context.Context) error {
 	return each(ctx, a.snap.AWS.AccessEntries.All(), func(ctx context.Context, entry *ekstypes.AccessEntry) error {
 		input := &eks.ListAssociatedAccessPoliciesInput{ClusterName: a.name, PrincipalArn: entry.PrincipalArn}
 		policies, err := all(ctx, eks.NewListAssociatedAccessPoliciesPaginator(a.eks, input),
-			func(out *eks.ListAssociatedAccessPoliciesOutput) []ekstypes.AssociatedAccessPolicy { return out.AssociatedAccessPolicies })
+			func(out *eks.ListAssociatedAccessPoliciesOutput) []ekstypes.AssociatedAccessPolicy {
+				return out.AssociatedAccessPolicies
+			})
 		if err == nil {
 			a.snap.AddAWS(&cluster.EntryPolicies{PrincipalArn: aws.ToString(entry.PrincipalArn), AssociatedAccessPolicies: policies})
 		}
@@ -118,7 +122,9 @@ func (a *account) accessPolicies(ctx context.Context) error {
 
 func (a *account) podIdentities(ctx context.Context) error {
 	return describeAll(ctx, eks.NewListPodIdentityAssociationsPaginator(a.eks, &eks.ListPodIdentityAssociationsInput{ClusterName: a.name}),
-		func(out *eks.ListPodIdentityAssociationsOutput) []ekstypes.PodIdentityAssociationSummary { return out.Associations },
+		func(out *eks.ListPodIdentityAssociationsOutput) []ekstypes.PodIdentityAssociationSummary {
+			return out.Associations
+		},
 		func(ctx context.Context, summary ekstypes.PodIdentityAssociationSummary) error {
 			out, err := a.eks.DescribePodIdentityAssociation(ctx, &eks.DescribePodIdentityAssociationInput{ClusterName: a.name, AssociationId: summary.AssociationId})
 			if err == nil {

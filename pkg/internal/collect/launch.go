@@ -43,7 +43,9 @@ func (a *account) scalingGroups(ctx context.Context) error {
 	}
 	return each(ctx, inputs, func(ctx context.Context, input *autoscaling.DescribeAutoScalingGroupsInput) error {
 		return store(ctx, a, autoscaling.NewDescribeAutoScalingGroupsPaginator(a.asg, input),
-			func(out *autoscaling.DescribeAutoScalingGroupsOutput) []asgtypes.AutoScalingGroup { return out.AutoScalingGroups })
+			func(out *autoscaling.DescribeAutoScalingGroupsOutput) []asgtypes.AutoScalingGroup {
+				return out.AutoScalingGroups
+			})
 	})
 }
 
@@ -71,7 +73,9 @@ func (a *account) launchTemplates(ctx context.Context) error {
 	err := each(ctx, slices.Collect(maps.Keys(versions)), func(ctx context.Context, t template) error {
 		input := &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: words.OrNull(t.id), LaunchTemplateName: words.OrNull(t.name), Versions: distinct(versions[t])}
 		return store(ctx, a, ec2.NewDescribeLaunchTemplateVersionsPaginator(a.ec2, input),
-			func(out *ec2.DescribeLaunchTemplateVersionsOutput) []ec2types.LaunchTemplateVersion { return out.LaunchTemplateVersions })
+			func(out *ec2.DescribeLaunchTemplateVersionsOutput) []ec2types.LaunchTemplateVersion {
+				return out.LaunchTemplateVersions
+			})
 	})
 	return cmp.Or(err, a.need(cluster.Nodegroups))
 }

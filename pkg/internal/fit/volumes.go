@@ -206,6 +206,13 @@ func (c *Cluster) Attached(nodeName, driver string) map[string]bool {
 	return handles
 }
 
+// Mounts reports whether a pod on a node uses the PersistentVolume of that name.
+func (c *Cluster) Mounts(nodeName, volume string) bool {
+	return slices.ContainsFunc(c.node(nodeName).pods, func(r *resident) bool {
+		return slices.ContainsFunc(Volumes(c.snap, r.Pod), func(v Volume) bool { return v.PV != nil && v.PV.Name == volume })
+	})
+}
+
 func (p *Candidate) checkAttachLimits(n *node) Refusal {
 	if p.storage.taken != "" {
 		return Refusal{Reason: VolumeLimit, Subject: p.storage.taken}

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/capacity"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/identity"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/mark"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/nodes"
 )
 
@@ -22,6 +23,7 @@ func All() []audit.Rule {
 		identity.Rules(),
 		al2023.Rules(),
 		nodes.Rules(),
+		mark.Rules(),
 	)
 }
 

@@ -1,0 +1,198 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/drain"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/drainplan"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/render"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+type drainOptions struct {
+	input   input
+	format  format
+	consent consent
+	request drainplan.Request
+	pace    drain.Options
+
+	undo, steer                               bool
+	force, deleteEmptyDir, ignoreDoNotDisrupt bool
+	accept, allowDowntime                     []string
+}
+
+// everyWorkload is the value of a bare --allow-downtime.
+const everyWorkload = "all"
+
+func newDrainTo(a *app) *cobra.Command {
+	var o drainOptions
+	cmd := &cobra.Command{
+		Use:     "drain-to TARGET --from SOURCE",
+		GroupID: groupChange,
+		Short:   "Move the pods of some nodes onto others, with no outage",
+		Long: `Move the pods of some nodes onto others, with no outage.
+
+TARGET and SOURCE are nodegroup/NAME, nodepool/NAME, asg/NAME, node/NAME, a label selector, or a bare name.
+
+It first checks that every pod has a place and prints the plan; a blocked plan exits 3 and changes nothing. It then
+cordons the sources and moves each workload a pod at a time, going on only when the replacement is Ready. A halt
+exits 4, and the same command resumes, even after a kill. No node is ever deleted.`,
+		Example: `  # Would every pod of the old group fit on the new one?
+  kubectl eks drain-to green --from blue --dry-run
+
+  # Move five pods, look, then move the rest
+  kubectl eks drain-to green --from blue --max-pods 5
+  kubectl eks drain-to green --from blue
+
+  # Move two groups to a Karpenter pool, letting one database restart
+  kubectl eks drain-to nodepool/default --from a --from b --allow-downtime=shop/orders-db
+
+  # Uncordon the sources and remove every other mark
+  kubectl eks drain-to green --from blue --undo`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.request.Target = args[0]
+			if err := o.complete(); err != nil {
+				return err
+			}
+			if o.undo {
+				return o.runUndo(cmd.Context(), a)
+			}
+			return o.run(cmd.Context(), a)
+		},
+	}
+	o.addFlags(cmd)
+	return cmd
+}
+
+func (o *drainOptions) addFlags(cmd *cobra.Command) {
+	o.input.addFlags(cmd)
+	o.format.addFlag(cmd)
+	o.consent.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.request.From, "from", nil, "The nodes to empty (repeatable)")
+	flags.BoolVar(&o.undo, "undo", false, "Remove this drain's marks, its cordons included, and move no pod")
+
+	flags.BoolVar(&o.force, "force", false, "Evict pods that no controller would start again")
+	flags.BoolVar(&o.deleteEmptyDir, "delete-emptydir-data", false, "Evict pods whose emptyDir data would be lost")
+	flags.BoolVar(&o.ignoreDoNotDisrupt, "ignore-do-not-disrupt", false, "Evict pods marked do-not-disrupt or safe-to-evict=false")
+	flags.Bool("ignore-daemonsets", true, "Has no effect: DaemonSet pods always stay")
+	flags.BoolVar(&o.request.EvictJobs, "evict-jobs", false, "Evict the pods of running Jobs instead of waiting for them")
+	flags.StringSliceVar(&o.allowDowntime, "allow-downtime", nil, "Let workloads that cannot be surged have no Ready pod: all, or =NAMESPACE/NAME (repeatable)")
+	flags.Lookup("allow-downtime").NoOptDefVal = everyWorkload
+	flags.StringSliceVar(&o.accept, "accept", nil, "Override a blocker, as REASON or REASON=NAMESPACE/NAME (repeatable)")
+
+	enumFlag(cmd, &o.request.Surge, "surge", "", "When to start a replacement before evicting", drainplan.SurgeAuto, drainplan.SurgeAlways, drainplan.SurgeNever)
+	flags.BoolVar(&o.steer, "steer", true, "Taint other nodes PreferNoSchedule meanwhile, so that pods land on the target")
+	flags.IntVar(&o.pace.Parallel, "parallel", 32, "The most pods in flight")
+	flags.IntVar(&o.pace.MaxPods, "max-pods", 0, "Stop, resumably, after this many pods")
+	flags.DurationVar(&o.pace.PodTimeout, "pod-timeout", 5*time.Minute, "Halt if a replacement is not Ready within this time")
+	flags.DurationVar(&o.pace.Timeout, "timeout", 0, "Halt if the whole move takes longer than this")
+	flags.DurationVar(&o.pace.Settle, "settle", 30*time.Second, "How long a replacement must stay Ready where that proves little")
+	flags.DurationVar(&o.pace.DeregisterWait, "deregister-wait", 5*time.Minute, "How long load balancers get to drop a source that they reach pods through")
+	flags.StringVar(&o.pace.PlaceholderImage, "placeholder-image", "registry.k8s.io/pause:3.10", "The image of the pods that bring up a target's nodes; it need not start")
+}
+
+func (o *drainOptions) complete() error {
+	switch pace := o.pace; {
+	case len(o.request.From) == 0:
+		return usagef("name the nodes to empty with --from")
+	case pace.Parallel < 1 || pace.PodTimeout <= 0:
+		return usagef("--parallel and --pod-timeout must be above 0")
+	case pace.MaxPods < 0 || min(pace.Timeout, pace.Settle, pace.DeregisterWait) < 0:
+		return usagef("--max-pods, --timeout, --settle and --deregister-wait cannot be negative")
+	}
+	accepted := &o.request.Accepted
+	for reason, given := range map[drainplan.Reason]bool{
+		drainplan.Unmanaged: o.force, drainplan.LocalData: o.deleteEmptyDir, drainplan.DoNotDisrupt: o.ignoreDoNotDisrupt,
+	} {
+		if given {
+			*accepted = append(*accepted, drainplan.Acceptance{Reason: reason})
+		}
+	}
+	for _, name := range o.allowDowntime {
+		if name == everyWorkload || name == "true" {
+			name = ""
+		} else if err := drainplan.CheckObjectName(name); err != nil {
+			return usagef("--allow-downtime: %w", err)
+		}
+		*accepted = append(*accepted, drainplan.Acceptance{Reason: drainplan.Downtime, Object: name})
+	}
+	for _, text := range o.accept {
+		acceptance, err := drainplan.ParseAcceptance(text)
+		if err != nil {
+			return usagef("--accept: %w", err)
+		}
+		*accepted = append(*accepted, acceptance)
+	}
+	o.request.NoSteer, o.request.Execute = !o.steer, !o.consent.dryRun
+	return o.consent.validate(&o.input)
+}
+
+// drainReport is the JSON of drain-to. Its result is null until the plan has been carried out.
+type drainReport struct {
+	*drainplan.Plan
+
+	Result *drain.Result `json:"result"`
+}
+
+func (o *drainOptions) run(ctx context.Context, a *app) error {
+	snap, err := o.input.read(ctx, a, drainplan.Sources())
+	if err != nil {
+		return err
+	}
+	if err := require(snap, cluster.Nodes, cluster.Pods); err != nil {
+		return err
+	}
+	plan, err := drainplan.New(snap, o.request)
+	if _, misnamed := errors.AsType[drainplan.NameError](err); misnamed {
+		return usageError{err}
+	} else if err != nil {
+		return err
+	}
+	report := drainReport{Plan: plan}
+	proceeds := plan.Feasible && !o.consent.dryRun
+	if proceeds && !o.format.forPeople() {
+		// Standard output is kept for one document, at the end.
+		a.stderr().DrainPlan(plan)
+	} else if err := a.print(o.format, "DrainPlan", report, func(p *render.Printer) { p.DrainPlan(plan) }); err != nil {
+		return err
+	}
+	if !plan.Feasible {
+		return exitError{code: exitBlocked}
+	}
+	if !proceeds {
+		return nil
+	}
+	action := fmt.Sprintf("Cordon %s and move %s", words.Count(len(plan.SourceNodes), "node"), words.Count(len(plan.Moves), "pod"))
+	if err := o.consent.ask(ctx, a, action, snap.Origin); err != nil {
+		return err
+	}
+	if report.Result, err = o.carryOut(ctx, a, snap, plan); err != nil {
+		return err
+	}
+	err = a.print(o.format, "DrainPlan", report, func(p *render.Printer) { p.DrainResult(report.Result, o.request.Drain().Args()) })
+	if !report.Result.Done {
+		return exitError{code: exitIncomplete, cause: err}
+	}
+	return err
+}
+
+func (o *drainOptions) carryOut(ctx context.Context, a *app, snap *cluster.Snapshot, plan *drainplan.Plan) (*drain.Result, error) {
+	live := o.input.live
+	progress := a.liveProgress()
+	defer progress.Close()
+	return drain.Run(ctx, drain.Cluster{
+		Client: live.Client, AddInstance: live.AddInstance,
+		Read: func(ctx context.Context) (*cluster.Snapshot, error) {
+			progress.Close()
+			return o.input.collect(ctx, a, drainplan.Sources())
+		},
+	}, snap, plan, o.pace, progress)
+}

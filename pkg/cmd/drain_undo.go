@@ -1,0 +1,54 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/drain"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/mark"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/render"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+type undoReport struct {
+	*mark.Leftovers
+
+	Undone bool `json:"undone"`
+}
+
+// runUndo needs no AWS access and resolves no name, so it works with an expired login and after the groups are gone.
+func (o *drainOptions) runUndo(ctx context.Context, a *app) error {
+	snap, err := o.input.read(ctx, a, []cluster.Source{cluster.Nodes, cluster.Pods})
+	if err != nil {
+		return err
+	}
+	drains, unreadable := mark.Find(snap)
+	if err := errors.Join(require(snap, cluster.Nodes, cluster.Pods), errors.Join(unreadable...)); err != nil {
+		return err
+	}
+	own := o.request.Drain()
+	report := undoReport{Leftovers: drains[own.ID]}
+	text := "This drain has no marks on the cluster, so there is nothing to undo."
+	if report.Leftovers == nil {
+		report.Leftovers = &mark.Leftovers{Drain: own, Objects: []cluster.Ref{}}
+		for _, id := range slices.Sorted(maps.Keys(drains)) {
+			a.notice("another drain has marks, which " + words.Command(append(drains[id].Drain.Args(), "--undo")...) + " removes")
+		}
+	} else if text = "Plan: undo " + report.Summary() + ". No pod moves back."; !o.consent.dryRun {
+		a.stderr().Paragraph("", text)
+		if err := o.consent.ask(ctx, a, "Undo the drain", snap.Origin); err != nil {
+			return err
+		}
+		err := drain.Undo(ctx, o.input.live.Client, own.ID, o.pace.PodTimeout, a.liveProgress().Log)
+		if errors.Is(err, drain.ErrIncomplete) {
+			return exitError{code: exitIncomplete, cause: err}
+		} else if err != nil {
+			return err
+		}
+		report.Undone, text = true, "Undone: "+report.Summary()+"."
+	}
+	return a.print(o.format, "DrainUndo", report, func(p *render.Printer) { p.Paragraph("", text) })
+}

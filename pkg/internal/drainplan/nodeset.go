@@ -1,0 +1,188 @@
+package drainplan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	asgtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+// NodeSet is the nodes that a name or a selector stands for, those that come later included.
+type NodeSet struct {
+	// Name is "nodegroup/blue", "node/NAME" or the selector.
+	Name string
+	// Group is set where the set is a whole group, which can then grow.
+	Group cluster.Ref
+	Nodes []*cluster.Node
+	// Has reports whether a node belongs to the set.
+	Has func(*cluster.Node) bool
+}
+
+// NameError says that a target or source names nothing, or nothing that can be drained.
+type NameError struct{ error }
+
+func nameErrorf(format string, args ...any) error { return NameError{fmt.Errorf(format, args...)} }
+
+func setKinds() []string { return []string{"nodegroup", "nodepool", "asg", "node"} }
+
+func isSelector(text string) bool { return strings.ContainsAny(text, "=!( ,") }
+
+func resolve(snap *cluster.Snapshot, text string) (*NodeSet, error) {
+	kind, name, prefixed := strings.Cut(text, "/")
+	kinds := setKinds()
+	switch {
+	case isSelector(text), prefixed && strings.Contains(kind, "."):
+		return resolveSelector(snap, text)
+	case prefixed && !slices.Contains(kinds, kind):
+		return nil, nameErrorf("%q is not a kind of node set: use nodegroup/NAME, nodepool/NAME, asg/NAME, node/NAME or a label selector", kind)
+	case prefixed:
+		kinds = []string{kind}
+	default:
+		name = text
+	}
+	var found []*NodeSet
+	var names []string
+	for _, kind := range kinds {
+		if set := lookUp(snap, kind, name); set != nil {
+			found, names = append(found, set), append(names, set.Name)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, unknownName(snap, text, kind)
+	case 1:
+		return found[0].fill(snap), nil
+	}
+	return nil, nameErrorf("%q is ambiguous, as there are %s: give one of those", text, words.List(names))
+}
+
+func (s *NodeSet) fill(snap *cluster.Snapshot) *NodeSet {
+	for _, node := range snap.Nodes {
+		if s.Has(node) {
+			s.Nodes = append(s.Nodes, node)
+		}
+	}
+	return s
+}
+
+func resolveSelector(snap *cluster.Snapshot, text string) (*NodeSet, error) {
+	selector, err := labels.Parse(text)
+	if err != nil || selector.Empty() {
+		return nil, nameErrorf("%q is neither a name nor a label selector such as key=value", text)
+	}
+	set := (&NodeSet{Name: text, Has: func(n *cluster.Node) bool { return selector.Matches(labels.Set(n.Labels)) }}).fill(snap)
+	if len(set.Nodes) == 0 {
+		return nil, nameErrorf("no node matches %s: `kubectl get nodes --show-labels` shows their labels", text)
+	}
+	// A selector on the label of a group is that group.
+	if group := set.Nodes[0].Group; text == cluster.LabelNodegroup+"="+group.Name || text == cluster.LabelNodePool+"="+group.Name {
+		set.Group = group
+	}
+	return set, nil
+}
+
+func lookUp(snap *cluster.Snapshot, kind, name string) *NodeSet {
+	ref := cluster.Ref{Kind: map[string]string{"nodegroup": cluster.KindNodegroup, "nodepool": cluster.KindNodePool, "asg": cluster.KindASG}[kind], Name: name}
+	switch node := snap.FindNode(name); {
+	case kind == "node" && node != nil:
+		return &NodeSet{Name: node.Ref().String(), Has: func(n *cluster.Node) bool { return n.Name == node.Name }}
+	case kind == "asg":
+		return lookUpASG(snap, ref)
+	case snap.Group(ref) != nil:
+		return &NodeSet{Name: ref.String(), Group: ref, Has: func(n *cluster.Node) bool { return n.Group == ref }}
+	}
+	return nil
+}
+
+// lookUpASG also finds the Auto Scaling group behind a managed group.
+func lookUpASG(snap *cluster.Snapshot, ref cluster.Ref) *NodeSet {
+	scaling := snap.AWS.ScalingGroups.Get(ref.Name)
+	inGroup := func(n *cluster.Node) bool {
+		if n.Instance != nil {
+			if name, ok := cluster.Tag(n.Instance.Tags, "aws:autoscaling:groupName"); ok {
+				return name == ref.Name
+			}
+		}
+		return scaling != nil && slices.ContainsFunc(scaling.Instances, func(i asgtypes.Instance) bool { return aws.ToString(i.InstanceId) == n.InstanceID })
+	}
+	set := &NodeSet{Name: ref.String(), Group: ref, Has: inGroup}
+	if i := slices.IndexFunc(snap.Nodes, inGroup); i >= 0 && snap.Nodes[i].NodeKind == cluster.Managed {
+		set.Group = snap.Nodes[i].Group
+		set.Has = func(n *cluster.Node) bool { return n.Group == set.Group }
+	} else if i < 0 && scaling == nil {
+		return nil
+	}
+	return set
+}
+
+// SetNames lists the groups of a cluster as a target or a source names them.
+func SetNames(snap *cluster.Snapshot) []string {
+	var names []string
+	for _, group := range snap.Groups {
+		if group.Ref.Kind != cluster.KindNodeSet {
+			names = append(names, group.Ref.String())
+		}
+	}
+	return names
+}
+
+func unknownName(snap *cluster.Snapshot, text, kind string) error {
+	names := SetNames(snap)
+	if kind == "node" || len(names) == 0 {
+		names = nil
+		for _, node := range snap.Nodes {
+			names = append(names, "node/"+node.ShortName())
+		}
+	}
+	err := fmt.Errorf("the cluster has no %s", text)
+	if len(names) > 0 {
+		err = fmt.Errorf("%w: it has %s", err, words.Some(names, 20))
+	}
+	if gaps := snap.Gaps(cluster.Nodegroups, cluster.Instances); len(gaps) > 0 && kind != "node" && kind != "nodepool" {
+		err = fmt.Errorf("%w (Auto Scaling groups and groups with no nodes cannot be seen, as %s)", err, gaps[0])
+	}
+	return NameError{err}
+}
+
+// resolveSets refuses a move that is meaningless whatever the pods are.
+func (p *Plan) resolveSets(snap *cluster.Snapshot, req Request) (err error) {
+	if p.TargetSet, err = resolve(snap, req.Target); err != nil {
+		return err
+	}
+	p.Target = p.TargetSet.Name
+	if slices.ContainsFunc(p.TargetSet.Nodes, func(n *cluster.Node) bool { return n.NodeKind == cluster.Fargate }) {
+		return nameErrorf("%s includes Fargate nodes, which take no further pod: choose a target of EC2 or hybrid nodes", p.Target)
+	}
+	for _, text := range req.From {
+		set, err := resolve(snap, text)
+		switch {
+		case err != nil:
+			return err
+		case len(set.Nodes) == 0:
+			return nameErrorf("the source %s has no nodes, so there is nothing to move", set.Name)
+		}
+		if i := slices.IndexFunc(set.Nodes, p.TargetSet.Has); i >= 0 {
+			return nameErrorf("the source %s and the target %s overlap, in node %s: name sets that share no node", set.Name, p.Target, set.Nodes[i].Name)
+		}
+		if !slices.Contains(p.From, set.Name) {
+			p.SourceSets, p.From = append(p.SourceSets, set), append(p.From, set.Name)
+		}
+	}
+	return nil
+}
+
+// IsSource reports whether a node is to be emptied.
+func (p *Plan) IsSource(node *cluster.Node) bool {
+	return node != nil && slices.ContainsFunc(p.SourceSets, func(set *NodeSet) bool { return set.Has(node) })
+}
+
+// IsTarget reports whether a node is to take pods.
+func (p *Plan) IsTarget(node *cluster.Node) bool {
+	return node != nil && p.TargetSet.Has(node) && !p.IsSource(node)
+}

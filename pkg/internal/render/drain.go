@@ -1,0 +1,216 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/drain"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/drainplan"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+// These keep an ordinary plan to a screen. Blockers are never cut.
+const (
+	workloadRows = 15
+	loadRows     = 6
+)
+
+// DrainPlan prints what a drain would do. A blocked plan shows only what blocks it, unless the printer is wide.
+func (p *Printer) DrainPlan(plan *drainplan.Plan) {
+	p.Labelled(Strong, "Plan: ", fmt.Sprintf("move %s from %s (%s) to %s (%s) in %s",
+		words.Count(len(plan.Moves), "pod"), words.List(plan.From), words.Count(len(plan.SourceNodes), "node"),
+		plan.Target, words.Count(len(plan.TargetSet.Nodes), "node"), Origin(plan.Cluster)))
+	if !plan.Started.IsZero() {
+		p.Line(Plain, "This resumes the drain begun at %s.", plan.Started.UTC().Format("2006-01-02 15:04 MST"))
+	}
+	if plan.Feasible || p.Wide {
+		p.drainMoves(plan.Moves)
+		p.drainLoad(plan.Load)
+		p.drainMarks(plan.Marks)
+	}
+	p.drainIssues(Bad, "BLOCKED ", plan.Blockers)
+	p.drainIssues(Warn, "WARNING ", plan.Warnings)
+	p.Blank()
+	if plan.Feasible {
+		p.Line(Good, "Feasible, with %s.", words.Count(len(plan.Warnings), "warning"))
+	} else {
+		p.Line(Bad, "Not feasible: %s. Nothing was changed.", words.Count(len(plan.Blockers), "blocker"))
+	}
+}
+
+func (p *Printer) drainMoves(moves []*drainplan.Move) {
+	if len(moves) == 0 {
+		return
+	}
+	var order []cluster.Ref
+	byWorkload := map[cluster.Ref][]*drainplan.Move{}
+	for _, m := range moves {
+		if byWorkload[m.Workload] == nil {
+			order = append(order, m.Workload)
+		}
+		byWorkload[m.Workload] = append(byWorkload[m.Workload], m)
+	}
+	shown := len(order)
+	if !p.Wide && shown > workloadRows+1 {
+		shown = workloadRows
+	}
+	p.Blank()
+	t := p.Table("WORKLOAD", "PODS", "HOW", "TO")
+	for _, ref := range order[:shown] {
+		t.Row(ref.String(), strconv.Itoa(len(byWorkload[ref])), describeMethods(byWorkload[ref]), describePlaces(byWorkload[ref]))
+	}
+	t.Print()
+	if shown < len(order) {
+		counts := map[drainplan.Method]int{}
+		for _, ref := range order[shown:] {
+			for _, m := range byWorkload[ref] {
+				counts[m.Method]++
+			}
+		}
+		p.Line(Faint, "and %d more workloads (%d pods to evict, %d to surge, %d to wait for); -o wide shows each",
+			len(order)-shown, counts[drainplan.Evict], counts[drainplan.Surge], counts[drainplan.Wait])
+	}
+}
+
+func describeMethods(moves []*drainplan.Move) string {
+	var parts []string
+	for _, m := range moves {
+		part := string(m.Method)
+		if m.Method == drainplan.Wait {
+			part = "wait to finish"
+		}
+		if !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	if moves[0].Canary {
+		parts = append(parts, "canary")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func describePlaces(moves []*drainplan.Move) string {
+	var places []string
+	for _, m := range moves {
+		if m.To != nil {
+			places = append(places, cluster.ShortNodeName(*m.To))
+		} else if m.NewNode {
+			places = append(places, "a new node")
+		}
+	}
+	return words.Some(slices.Compact(slices.Sorted(slices.Values(places))), 2)
+}
+
+func (p *Printer) drainLoad(loads []drainplan.NodeLoad) {
+	if len(loads) == 0 {
+		return
+	}
+	percent := func(used, total int64) int64 { return used * 100 / max(total, 1) }
+	fullest := func(l drainplan.NodeLoad) int64 {
+		return max(percent(l.MilliCPU, l.MaxMilliCPU), percent(l.Memory, l.MaxMemory), percent(l.Pods, l.MaxPods))
+	}
+	loads = slices.SortedStableFunc(slices.Values(loads), func(a, b drainplan.NodeLoad) int { return cmp.Compare(fullest(b), fullest(a)) })
+	shown := len(loads)
+	if !p.Wide && shown > loadRows+1 {
+		shown = loadRows
+	}
+	p.Blank()
+	t := p.Table("TARGET AFTERWARDS", "ZONE", "PODS", "CPU", "MEMORY")
+	for _, l := range loads[:shown] {
+		t.Row(cluster.ShortNodeName(l.Node), l.Zone, fmt.Sprintf("%d/%d (+%d)", l.Pods, l.MaxPods, l.Arrivals),
+			fmt.Sprintf("%d%%", percent(l.MilliCPU, l.MaxMilliCPU)), fmt.Sprintf("%d%%", percent(l.Memory, l.MaxMemory)))
+	}
+	t.Print()
+	if shown < len(loads) {
+		p.Line(Faint, "and %d emptier nodes", len(loads)-shown)
+	}
+}
+
+func (p *Printer) drainMarks(marks []drainplan.Mark) {
+	var stay, pass []string
+	for _, m := range marks {
+		if m.Stays {
+			stay = append(stay, m.Description)
+		} else {
+			pass = append(pass, m.Description)
+		}
+	}
+	p.Blank()
+	p.Paragraph("Marks that stay:    ", strings.Join(stay, "; "))
+	p.Paragraph("Marks for the move: ", strings.Join(pass, "; "))
+}
+
+// drainIssues prints the same words about several workloads once.
+func (p *Printer) drainIssues(tone Tone, label string, issues []drainplan.Issue) {
+	type text struct {
+		reason       drainplan.Reason
+		message, fix string
+		accepted     bool
+	}
+	var order []text
+	objects := map[text][]string{}
+	for _, issue := range issues {
+		key := text{issue.Reason, issue.Message, issue.Fix, issue.Accepted}
+		if objects[key] == nil {
+			order = append(order, key)
+		}
+		objects[key] = append(objects[key], issue.Object.String())
+	}
+	for i, key := range order {
+		if i == 0 || tone == Bad {
+			p.Blank()
+		}
+		names := words.List(objects[key])
+		if tone != Bad && !p.Wide {
+			names = words.Some(objects[key], 3)
+		}
+		if key.accepted {
+			p.Labelled(tone, "ACCEPTED ", string(key.reason)+" "+names)
+			p.Paragraph("  ", key.message)
+			continue
+		}
+		p.Labelled(tone, label, string(key.reason)+" "+names)
+		p.Paragraph("  ", key.message)
+		p.Paragraph("  Fix: ", key.fix)
+	}
+}
+
+// DrainResult prints how a drain ended. The arguments are those of the command that resumes it.
+func (p *Printer) DrainResult(result *drain.Result, args []string) {
+	p.Blank()
+	if result.Done {
+		p.Line(Good, "Done: moved %s in %.1fs. A fresh listing shows the sources empty.", words.Count(result.Moved, "pod"), result.Seconds)
+	} else {
+		p.Labelled(Bad, "Halted: ", fmt.Sprintf("%s. %s moved.", Text(result.Halt), words.Count(result.Moved, "pod")))
+	}
+	for _, detail := range result.Details {
+		p.Paragraph("  - ", detail)
+	}
+	if n := len(result.Elsewhere); n > 0 {
+		var landings []string
+		for _, l := range result.Elsewhere {
+			landings = append(landings, l.Pod.Path()+" on "+l.Node)
+		}
+		p.Labelled(Warn, "Outside the target: ", words.List(landings))
+	}
+	if !result.Done {
+		p.Paragraph("", "The same command resumes. "+words.Command(append(args, "--undo")...)+" removes the drain's marks.")
+	}
+	for _, source := range result.Sources {
+		p.Blank()
+		switch {
+		case source.SafeToDelete == nil:
+			p.Line(Warn, "%s may not be safe to delete.", source.Name)
+		case *source.SafeToDelete:
+			p.Line(Good, "%s is safe to delete.", source.Name)
+		default:
+			p.Line(Bad, "%s is NOT safe to delete yet.", source.Name)
+		}
+		p.Paragraph("  ", source.Message)
+		p.Paragraph("  Next: ", source.Next)
+	}
+}
