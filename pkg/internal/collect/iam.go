@@ -73,7 +73,6 @@ func (a *account) principals(ctx context.Context) error {
 	for _, class := range a.nodeClasses() {
 		named = append(named, class.Role)
 	}
-	named = append(named, access.NamedPrincipals(a.snap.Kube.ConfigMaps.In("kube-system", "aws-auth"))...)
 	// A caller that is locked out needs its role's path to make itself an access entry.
 	if caller := a.snap.AWS.Caller; caller != nil {
 		if id, ok := access.ParseIdentity(caller.Arn); ok {
