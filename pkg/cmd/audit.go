@@ -16,6 +16,7 @@ const failNever audit.Severity = "never"
 const (
 	formatMarkdown format = "markdown"
 	formatSARIF    format = "sarif"
+	formatHTML     format = "html"
 )
 
 type auditOptions struct {
@@ -61,7 +62,7 @@ Otherwise exits 4 if some rules could not be checked, or one of several clusters
 		},
 	}
 	o.input.addFlags(cmd)
-	o.format.addFlag(cmd, formatMarkdown, formatSARIF)
+	o.format.addFlag(cmd, formatMarkdown, formatSARIF, formatHTML)
 	o.gate.addFlags(cmd)
 	o.contexts.addFlags(cmd)
 	cmd.Flags().StringVar(&o.change, "for", "", "The change to look ahead to: a version such as 1.35, next, al2023, auto-mode or access-entries")
@@ -78,36 +79,40 @@ func (o *auditOptions) run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	var fleet audit.Fleet
+	job.withViews = o.format == formatHTML
+	read := o.auditOne
 	if o.contexts.given() {
-		fleet, err = o.auditContexts(ctx, a, job)
-	} else {
-		fleet, err = o.auditOne(ctx, a, job)
+		read = o.auditContexts
 	}
+	results, err := read(ctx, a, job)
 	if err != nil {
 		return err
 	}
-	if err := o.print(a, fleet); err != nil {
+	var fleet audit.Fleet
+	var views []render.Views
+	for _, result := range results {
+		fleet.Clusters, views = append(fleet.Clusters, result.Member), append(views, result.views)
+	}
+	if err := o.print(a, fleet, views); err != nil {
 		return err
 	}
 	o.remark(a, fleet)
 	return o.exit(fleet)
 }
 
-func (o *auditOptions) auditOne(ctx context.Context, a *app, job *auditJob) (audit.Fleet, error) {
-	snap, err := o.input.read(ctx, a, job.Sources())
+func (o *auditOptions) auditOne(ctx context.Context, a *app, job *auditJob) ([]audited, error) {
+	snap, err := o.input.read(ctx, a, job.sources())
 	if err != nil {
-		return audit.Fleet{}, err
+		return nil, err
 	}
-	report, err := job.Run(snap)
-	if err != nil {
-		return audit.Fleet{}, usageError{err}
-	}
-	return audit.Fleet{Clusters: []audit.Member{{Context: snap.Origin.Context, Audit: report}}}, job.compare(report)
+	result, err := job.run(snap)
+	return []audited{result}, err
 }
 
-func (o *auditOptions) print(a *app, fleet audit.Fleet) error {
+func (o *auditOptions) print(a *app, fleet audit.Fleet, views []render.Views) error {
 	switch {
+	case o.format == formatHTML:
+		return render.HTML(a.Out, fleet, views, currentBuild().Version)
 	case o.format == formatMarkdown:
 		return render.Markdown(a.Out, fleet)
 	case o.format == formatSARIF:

@@ -74,45 +74,40 @@ func flagsFor(name string, kube *genericclioptions.ConfigFlags) *genericclioptio
 	return own
 }
 
-// auditContexts records a cluster's failure in its own member, so that the others go on.
-func (o *auditOptions) auditContexts(ctx context.Context, a *app, job *auditJob) (audit.Fleet, error) {
+// auditContexts records a cluster's failure in its own result, so that the others go on.
+func (o *auditOptions) auditContexts(ctx context.Context, a *app, job *auditJob) ([]audited, error) {
 	names, err := o.contexts.list(a.kube)
 	if err != nil {
-		return audit.Fleet{}, err
+		return nil, err
 	}
-	fleet := audit.Fleet{Clusters: make([]audit.Member, len(names))}
+	results := make([]audited, len(names))
 	var progress collect.Progress
 	defer a.showProgress(&progress)()
 	var group errgroup.Group
 	group.SetLimit(contextsAtOnce)
 	for i, name := range names {
-		group.Go(func() error {
-			report, err := o.auditContext(ctx, flagsFor(name, a.kube), job, &progress)
-			if fleet.Clusters[i] = (audit.Member{Context: name, Audit: report}); err != nil {
-				fleet.Clusters[i].Error = new(err.Error())
+		group.Go(func() (err error) {
+			if results[i], err = o.auditContext(ctx, flagsFor(name, a.kube), job, &progress); err != nil {
+				results[i] = audited{Member: audit.Member{Context: name, Error: new(err.Error())}}
 			}
 			return ctx.Err()
 		})
 	}
-	return fleet, group.Wait()
+	return results, group.Wait()
 }
 
-func (o *auditOptions) auditContext(ctx context.Context, kube *genericclioptions.ConfigFlags, job *auditJob, progress *collect.Progress) (*audit.Report, error) {
+func (o *auditOptions) auditContext(ctx context.Context, kube *genericclioptions.ConfigFlags, job *auditJob, progress *collect.Progress) (audited, error) {
 	live, err := collect.Connect(kube, o.input.aws)
 	if err != nil {
-		return nil, err
+		return audited{}, err
 	}
-	snap, err := live.Collect(ctx, collect.Request{Sources: job.Sources(), Progress: progress})
+	snap, err := live.Collect(ctx, collect.Request{Sources: job.sources(), Progress: progress})
 	if err != nil {
-		return nil, err
+		return audited{}, err
 	}
-	report, err := job.Run(snap)
-	if err != nil {
-		return nil, err
+	result, err := job.run(snap)
+	if err == nil {
+		result.Audit.Notes = append(result.Audit.Notes, snap.Notices...)
 	}
-	report.Notes = append(report.Notes, snap.Notices...)
-	if err := job.compare(report); err != nil {
-		return nil, err
-	}
-	return report, nil
+	return result, err
 }

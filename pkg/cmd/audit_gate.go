@@ -40,13 +40,6 @@ func completeSelectors(*cobra.Command, []string, string) ([]cobra.Completion, co
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
-// auditJob is what is done with each cluster.
-type auditJob struct {
-	*audit.Gate
-
-	baseline *audit.Baseline
-}
-
 // prepare reads every flag and file, so that a slip in one is found before a cluster is read.
 func (g *gateFlags) prepare(change audit.Change) (*auditJob, error) {
 	all := rules.All()
@@ -55,7 +48,7 @@ func (g *gateFlags) prepare(change audit.Change) (*auditJob, error) {
 		return nil, err
 	}
 	job := &auditJob{}
-	if job.Gate, err = audit.NewGate(audit.New(change, all, rules.Guides()), config, time.Now()); err != nil {
+	if job.gate, err = audit.NewGate(audit.New(change, all, rules.Guides()), config, time.Now()); err != nil {
 		return nil, usageError{err}
 	}
 	return job, readStored("--baseline", g.baseline, func(r io.Reader) (err error) {
@@ -105,11 +98,4 @@ func readStored(flag, path string, read func(io.Reader) error) error {
 	}
 	defer file.Close()
 	return read(dump.NewTextReader(file))
-}
-
-func (j *auditJob) compare(report *audit.Report) error {
-	if j.baseline == nil {
-		return nil
-	}
-	return j.baseline.Compare(report)
 }

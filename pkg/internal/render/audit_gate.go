@@ -111,6 +111,14 @@ func (p *Printer) aside(a aside) {
 	p.leftOut(more, "finding")
 }
 
+// loneReport gives the audit of a fleet of one, which needs no summary. Otherwise it gives nil.
+func loneReport(f audit.Fleet) *audit.Report {
+	if len(f.Clusters) != 1 {
+		return nil
+	}
+	return f.Clusters[0].Audit
+}
+
 func fleetTitle(f audit.Fleet) string {
 	title := "Audit of " + words.Count(len(f.Clusters), "context")
 	if dead := len(f.Clusters) - len(f.Reports()); dead > 0 {

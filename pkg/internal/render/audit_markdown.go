@@ -17,8 +17,8 @@ const mostAffected = 8
 // Markdown prints audits for a pull request or a job summary. A lone one has no table of contexts.
 func Markdown(w io.Writer, f audit.Fleet) error {
 	var m markdown
-	if len(f.Clusters) == 1 && f.Clusters[0].Audit != nil {
-		m.report("#", f.Clusters[0].Audit)
+	if lone := loneReport(f); lone != nil {
+		m.report("#", lone)
 	} else {
 		m.fleet(f)
 	}

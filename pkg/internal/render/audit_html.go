@@ -1,0 +1,92 @@
+package render
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/access"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/capacity"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+var (
+	//go:embed audit.html
+	pageTemplate string
+	//go:embed audit.css
+	pageStyle string
+)
+
+// Views are what a page shows of one cluster beside its findings.
+type Views struct {
+	TakenAt  time.Time
+	Access   Section[access.View]
+	Capacity Section[capacity.Report]
+	IMDS     Section[imds.View]
+}
+
+// Section is a view and what it lacks. The view is nil if too much is missing to show any of it.
+type Section[V any] struct {
+	View *V
+	Gaps []string
+}
+
+type page struct {
+	Title, Version string
+	Style          template.CSS
+	// Summary is the table of contexts, which a lone cluster does without.
+	Summary  [][]string
+	Remarks  []string
+	Clusters []pageCluster
+}
+
+type pageCluster struct {
+	audit.Member
+	Views
+
+	ID string
+}
+
+// HTML prints audits as one page that loads nothing and runs nothing. There are views for each member of the fleet.
+func HTML(w io.Writer, f audit.Fleet, views []Views, version string) error {
+	p := page{Title: fleetTitle(f), Version: version, Style: template.CSS(pageStyle), Remarks: audit.Remarks(f.Reports()...)}
+	if lone := loneReport(f); lone != nil {
+		p.Title = auditTitle(lone)
+	} else {
+		p.Summary = fleetTable(f)
+	}
+	for i, m := range f.Clusters {
+		p.Clusters = append(p.Clusters, pageCluster{Member: m, Views: views[i], ID: fmt.Sprintf("c%d", i+1)})
+	}
+	parsed, err := template.New("page").Funcs(pageFuncs()).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	var out strings.Builder
+	if err := parsed.Execute(&out, p); err != nil {
+		return err
+	}
+	// Escaping leaves control and direction characters, which could still reorder what is shown.
+	_, err = io.WriteString(w, escapeControls(strings.ReplaceAll(out.String(), "\r\n", "\n")))
+	return err
+}
+
+func pageFuncs() template.FuncMap {
+	return template.FuncMap{
+		"title": auditTitle, "summary": auditSummary, "gaps": auditGaps, "asides": asides, "spans": spans,
+		"list": words.List[string], "count": words.Count, "names": refNames,
+		"some":   func(names []string) string { return words.Some(names, mostAffected) },
+		"sorted": func(r *audit.Report) []audit.Finding { return slices.Concat(byNovelty(r)) },
+		"number": Number[int], "text": Text[string], "via": Text[access.Via], "limit": Text[capacity.Limit],
+		"yes":      func(b *bool) bool { return b != nil && *b },
+		"headline": capacityHeadlineText, "headroom": headroomCell, "prefixes": prefixesCell,
+		"nodeBar": nodeBar, "subnetBar": subnetBar, "fit": tightestFit, "nodeSets": nodeSets, "countsAddresses": countsAddresses,
+		"imdsVerdicts": imdsVerdicts, "imdsReach": imdsReach, "imdsGroups": imdsGroupsOf, "harmed": harmedWorkloads,
+	}
+}
