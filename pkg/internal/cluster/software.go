@@ -14,20 +14,20 @@ type Software string
 
 // The software that rules look for.
 const (
-	KarpenterController    Software = "karpenter"
-	KubeProxy              Software = "kube-proxy"
-	CoreDNS                Software = "coredns"
-	VPCCNI                 Software = "vpc-cni"
-	EBSCSIDriver           Software = "aws-ebs-csi-driver"
-	EFSCSIDriver           Software = "aws-efs-csi-driver"
-	SnapshotController     Software = "snapshot-controller"
-	PodIdentityAgent       Software = "eks-pod-identity-agent"
-	PodIdentityWebhook     Software = "pod-identity-webhook"
-	LoadBalancerController Software = "aws-load-balancer-controller"
-	IAMAuthenticator       Software = "aws-iam-authenticator"
-	IngressNginx           Software = "ingress-nginx"
-	Cilium                 Software = "cilium"
-	Calico                 Software = "calico-node"
+	KarpenterController         Software = "karpenter"
+	ClusterAutoscalerController Software = "cluster-autoscaler"
+	KubeProxy                   Software = "kube-proxy"
+	CoreDNS                     Software = "coredns"
+	VPCCNI                      Software = "vpc-cni"
+	EBSCSIDriver                Software = "aws-ebs-csi-driver"
+	EFSCSIDriver                Software = "aws-efs-csi-driver"
+	SnapshotController          Software = "snapshot-controller"
+	PodIdentityAgent            Software = "eks-pod-identity-agent"
+	LoadBalancerController      Software = "aws-load-balancer-controller"
+	IAMAuthenticator            Software = "aws-iam-authenticator"
+	IngressNginx                Software = "ingress-nginx"
+	Cilium                      Software = "cilium"
+	Calico                      Software = "calico-node"
 )
 
 // signature is how software is told: by the end of an image's repository or, as mirrors rename those, by its usual name.
@@ -49,7 +49,6 @@ func signatures() []signature {
 		{software: EFSCSIDriver, image: "aws-efs-csi-driver", name: "efs-csi-node"},
 		{software: SnapshotController, image: "snapshot-controller", name: "snapshot-controller"},
 		{software: PodIdentityAgent, image: "eks-pod-identity-agent", name: "eks-pod-identity-agent"},
-		{software: PodIdentityWebhook, image: "amazon-eks-pod-identity-webhook", name: "pod-identity-webhook"},
 		{software: LoadBalancerController, image: "aws-load-balancer-controller", name: "aws-load-balancer-controller"},
 		{software: IAMAuthenticator, image: "aws-iam-authenticator", name: "aws-iam-authenticator"},
 		{software: IngressNginx, image: "ingress-nginx/controller", name: "ingress-nginx-controller"},
@@ -94,15 +93,24 @@ func findSoftware(s *Snapshot) installations {
 		}
 		for _, sig := range known {
 			if c := sig.container(w, pod); c != nil {
-				v := ImageVersion(c.Image)
-				if v == nil {
-					v, _ = version.ParseGeneric(pod.Labels["app.kubernetes.io/version"])
-				}
-				found[sig.software] = append(found[sig.software], &Installation{Workload: w, Container: c, Version: v})
+				found.add(sig.software, w, pod, c)
 			}
+		}
+		if w == s.ClusterAutoscaler() {
+			i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return strings.Contains(c.Image, "cluster-autoscaler") })
+			found.add(ClusterAutoscalerController, w, pod, &pod.Spec.Containers[max(i, 0)])
 		}
 	}
 	return found
+}
+
+func (found installations) add(software Software, w *Workload, pod *corev1.Pod, c *corev1.Container) {
+	_, tag := SplitImage(c.Image)
+	v, err := version.ParseGeneric(tag)
+	if err != nil {
+		v, _ = version.ParseGeneric(pod.Labels["app.kubernetes.io/version"])
+	}
+	found[software] = append(found[software], &Installation{Workload: w, Container: c, Version: v})
 }
 
 func (sig signature) container(w *Workload, pod *corev1.Pod) *corev1.Container {
@@ -126,13 +134,6 @@ func SplitImage(image string) (repository, tag string) {
 	image, _, _ = strings.Cut(image, "@")
 	_, tag, _ = strings.Cut(path.Base(image), ":")
 	return strings.TrimSuffix(image, ":"+tag), tag
-}
-
-// ImageVersion reads a tag such as v1.19.6-eksbuild.7, or gives nil.
-func ImageVersion(image string) *version.Version {
-	_, tag := SplitImage(image)
-	v, _ := version.ParseGeneric(tag)
-	return v
 }
 
 // Sample gives a pod that stands for the workload: one that has not finished, else what its template

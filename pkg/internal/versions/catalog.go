@@ -1,0 +1,110 @@
+package versions
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+)
+
+// AddonRef names an EKS add-on.
+func AddonRef(name string) cluster.Ref { return cluster.Ref{Kind: "Addon", Name: name} }
+
+// CompareBuilds orders add-on versions such as v1.19.6-eksbuild.10. The build counts as a number, where both have one.
+func CompareBuilds(a, b string) int {
+	va, errA := version.ParseGeneric(a)
+	_, errB := version.ParseGeneric(b)
+	if errA != nil || errB != nil {
+		return cmp.Compare(a, b)
+	}
+	order, _ := va.Compare(b)
+	if x, y := buildOf(a), buildOf(b); order == 0 && x > 0 && y > 0 {
+		return cmp.Compare(x, y)
+	}
+	return order
+}
+
+func buildOf(text string) int {
+	_, build, _ := strings.Cut(text, "-eksbuild.")
+	n, _ := strconv.Atoi(build)
+	return n
+}
+
+// Catalog is the versions of one add-on that EKS offers, the oldest first.
+type Catalog []ekstypes.AddonVersionInfo
+
+// CatalogOf gives an add-on's catalog, which is empty if unknown.
+func CatalogOf(snap *cluster.Snapshot, addon string) Catalog {
+	info := snap.AWS.AddonVersions.Get(addon)
+	if info == nil {
+		return nil
+	}
+	return slices.SortedStableFunc(slices.Values(info.AddonVersions), func(a, b ekstypes.AddonVersionInfo) int {
+		return CompareBuilds(aws.ToString(a.AddonVersion), aws.ToString(b.AddonVersion))
+	})
+}
+
+// Since leaves out the versions that are older than the given one.
+func (c Catalog) Since(build string) Catalog {
+	return slices.DeleteFunc(slices.Clone(c), func(v ekstypes.AddonVersionInfo) bool { return CompareBuilds(aws.ToString(v.AddonVersion), build) < 0 })
+}
+
+// For lists the versions that are offered for every one of the Kubernetes versions, the oldest first.
+func (c Catalog) For(minors ...cluster.Minor) []string {
+	offered := c.offered(minors[0], false)
+	for _, minor := range minors[1:] {
+		also := c.offered(minor, false)
+		offered = slices.DeleteFunc(offered, func(v string) bool { return !slices.Contains(also, v) })
+	}
+	return offered
+}
+
+func (c Catalog) offered(minor cluster.Minor, byDefault bool) []string {
+	var found []string
+	for _, v := range c {
+		if slices.ContainsFunc(v.Compatibilities, func(c ekstypes.Compatibility) bool {
+			return aws.ToString(c.ClusterVersion) == minor.String() && (c.DefaultVersion || !byDefault)
+		}) {
+			found = append(found, aws.ToString(v.AddonVersion))
+		}
+	}
+	return found
+}
+
+// Best gives a version that is offered for all of the Kubernetes versions, or "":
+// the default for the last of them if that will do, else the newest.
+func (c Catalog) Best(minors ...cluster.Minor) string {
+	offered := c.For(minors...)
+	for _, v := range c.offered(minors[len(minors)-1], true) {
+		if slices.Contains(offered, v) {
+			return v
+		}
+	}
+	if len(offered) == 0 {
+		return ""
+	}
+	return offered[len(offered)-1]
+}
+
+// UpdateAddon says how to take an add-on to a version, or if that is "", to one for that Kubernetes version.
+func UpdateAddon(snap *cluster.Snapshot, name, to string, minor cluster.Minor) string {
+	switch {
+	case to == "":
+		return fmt.Sprintf("Update %s to a version for Kubernetes %s.", name, minor)
+	case snap.AWS.Addons.Get(name) == nil:
+		return fmt.Sprintf("Update %s to %s by the means that installed it, as EKS does not manage it.", name, to)
+	}
+	// PRESERVE keeps settings that were made by hand, such as those of the VPC CNI.
+	command := snap.EKSCommand("update-addon", "--addon-name", name, "--addon-version", to, "--resolve-conflicts", "PRESERVE")
+	if name == string(cluster.VPCCNI) {
+		return fmt.Sprintf("Update %s, one minor version at a time, ending with %s.", name, command)
+	}
+	return fmt.Sprintf("Update %s: %s.", name, command)
+}
