@@ -19,6 +19,8 @@ func Sources() []cluster.Source {
 // GateLabel, set to "enabled" on a namespace, has readiness gates added to its new IP targets.
 const GateLabel = "elbv2.k8s.aws/pod-readiness-gate-inject"
 
+const autoModeGateLabel = "eks.amazonaws.com/pod-readiness-gate-inject"
+
 // Backend is a Service behind a load balancer.
 type Backend struct {
 	Service *corev1.Service
@@ -103,7 +105,7 @@ func ingressServices(ingress *networkingv1.Ingress) []string {
 // GetsGate reports whether a pod's replacement will be Ready only once the balancer finds it healthy.
 func GetsGate(snap *cluster.Snapshot, pod *corev1.Pod) bool {
 	if namespace := snap.Kube.Namespaces.Get(pod.Namespace); namespace != nil &&
-		(namespace.Labels[GateLabel] == "enabled" || namespace.Labels["eks.amazonaws.com/pod-readiness-gate-inject"] == "enabled") {
+		(namespace.Labels[GateLabel] == "enabled" || namespace.Labels[autoModeGateLabel] == "enabled") {
 		return true
 	}
 	return slices.ContainsFunc(pod.Spec.ReadinessGates, func(gate corev1.PodReadinessGate) bool {

@@ -38,7 +38,7 @@ func Volumes(snap *cluster.Snapshot, pod *corev1.Pod) []Volume {
 	for i := range pod.Spec.Volumes {
 		switch v := &pod.Spec.Volumes[i]; {
 		case v.PersistentVolumeClaim != nil:
-			volumes = append(volumes, claimed(snap, pod.Namespace, v.PersistentVolumeClaim.ClaimName))
+			volumes = append(volumes, Claimed(snap, pod.Namespace, v.PersistentVolumeClaim.ClaimName))
 		case v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil:
 			volume := Volume{Name: v.Name, handle: pod.Namespace + "/" + pod.Name + "-" + v.Name}
 			volume.setClass(snap, v.Ephemeral.VolumeClaimTemplate.Spec.StorageClassName)
@@ -50,7 +50,8 @@ func Volumes(snap *cluster.Snapshot, pod *corev1.Pod) []Volume {
 	return volumes
 }
 
-func claimed(snap *cluster.Snapshot, namespace, name string) Volume {
+// Claimed gives the volume behind a claim.
+func Claimed(snap *cluster.Snapshot, namespace, name string) Volume {
 	v := Volume{Name: name, Claim: snap.Kube.Claims.In(namespace, name), handle: namespace + "/" + name}
 	switch {
 	case v.Claim == nil || v.Claim.DeletionTimestamp != nil:

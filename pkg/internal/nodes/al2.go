@@ -11,7 +11,7 @@ import (
 )
 
 // Rules lists the rules of this package.
-func Rules() []audit.Rule { return []audit.Rule{al2Rule()} }
+func Rules() []audit.Rule { return []audit.Rule{al2Rule(), mixedArchRule(), spotRule()} }
 
 func al2Rule() audit.Rule {
 	return audit.Rule{

@@ -1,0 +1,119 @@
+package balancer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+// Rules lists the rules of this package.
+func Rules() []audit.Rule { return []audit.Rule{controllerRule(), gateRule(), classicRule()} }
+
+func controllerRule() audit.Rule {
+	return audit.Rule{
+		ID:       "balancer/controller-missing",
+		Severity: audit.Error,
+		Summary:  "A Service or Ingress needs an absent AWS Load Balancer Controller",
+		Doc: `EKS does not install the controller. Without it an ALB Ingress, or a Service of the class service.k8s.aws/nlb or
+the type external, gets no load balancer, and one that exists keeps sending to pods and nodes that are gone. A
+controller that is scaled to zero is absent. Auto Mode serves only its own classes.`,
+		When:  []audit.ChangeKind{audit.Now, audit.Upgrade},
+		Needs: []cluster.Source{cluster.Services, cluster.Ingresses, cluster.IngressClasses},
+		Uses:  cluster.SoftwareSources(),
+		Check: func(p *audit.Pass) {
+			refs := Owned(p.Snapshot, Controller)
+			if len(refs) == 0 || p.Snapshot.Installed(cluster.LoadBalancerController) != nil || p.Lacks(cluster.Deployments) {
+				return
+			}
+			for _, ref := range refs {
+				p.Report(audit.Finding{
+					Object:  ref,
+					Message: "It needs the AWS Load Balancer Controller, which is not running. No load balancer is made for it, and an existing one keeps stale targets.",
+					Fix:     "Install the controller. On Auto Mode, create the object again with a class of eks.amazonaws.com instead.",
+				})
+			}
+		},
+	}
+}
+
+func classicRule() audit.Rule {
+	return audit.Rule{
+		ID:       "balancer/classic",
+		Severity: audit.Info,
+		Summary:  "A Service uses a Classic Load Balancer",
+		Doc: `A LoadBalancer Service with no class and no type annotation gets a Classic Load Balancer from the legacy
+controller. It works, but sends only to nodes, so it has no readiness gates and cannot reach Fargate.`,
+		Needs: []cluster.Source{cluster.Services, cluster.Nodes},
+		Uses:  []cluster.Source{cluster.AnywhereClusters},
+		Check: func(p *audit.Pass) {
+			onAWS := slices.ContainsFunc(p.Snapshot.Nodes, func(n *cluster.Node) bool { return n.IsEC2() || n.NodeKind == cluster.Fargate })
+			for _, service := range p.Snapshot.Kube.Services.All() {
+				if isClassic(service, onAWS && !p.Snapshot.IsAnywhere()) {
+					p.Report(audit.Finding{
+						Object:  cluster.RefTo("Service", service),
+						Message: "It has a Classic Load Balancer, which sends only to nodes and so can drop requests while they are replaced.",
+						Fix:     "Create a second Service for a Network Load Balancer with IP targets, move DNS to it, then delete this one.",
+					})
+				}
+			}
+		},
+	}
+}
+
+func isClassic(service *corev1.Service, onAWS bool) bool {
+	if ServiceOwner(service) != Legacy || service.Annotations[typeAnnotation] == "nlb" {
+		return false
+	}
+	if made := service.Status.LoadBalancer.Ingress; len(made) > 0 {
+		// A Network Load Balancer's name has "elb" before the region.
+		return strings.Contains(made[0].Hostname, ".elb.amazonaws.com")
+	}
+	return onAWS
+}
+
+func gateRule() audit.Rule {
+	return audit.Rule{
+		ID:       "balancer/no-readiness-gate",
+		Severity: audit.Warning,
+		Summary:  "Pods are a load balancer's IP targets, and have no readiness gate",
+		Doc: `A pod is Ready some time before the load balancer has registered it and found it healthy. Without a readiness
+gate a rollout or drain goes on meanwhile, and can remove every healthy target. A label on the namespace has the
+controller add the gate to new pods.`,
+		When:  []audit.ChangeKind{audit.Now, audit.Upgrade},
+		Needs: []cluster.Source{cluster.Pods, cluster.Namespaces, cluster.Services},
+		Uses:  Sources(),
+		Check: checkGates,
+	}
+}
+
+func checkGates(p *audit.Pass) {
+	snap := p.Snapshot
+	p.Lacks(cluster.Ingresses, cluster.IngressClasses, cluster.TargetGroupBindings)
+	onlyAutoMode := len(Owned(snap, AutoMode)) > 0 && len(Owned(snap, Controller)) == 0
+	for _, backend := range Backends(snap) {
+		var bare []cluster.Ref
+		label := GateLabel
+		for _, pod := range backend.Pods {
+			if backend.ByIP && !GetsGate(snap, pod) {
+				bare = append(bare, cluster.RefTo("Pod", pod))
+			}
+		}
+		if len(bare) == 0 {
+			continue
+		}
+		if onlyAutoMode || ServiceOwner(backend.Service) == AutoMode {
+			label = autoModeGateLabel
+		}
+		p.Report(audit.Finding{
+			Object: cluster.RefTo("Service", backend.Service), Affected: bare,
+			Message: fmt.Sprintf("The load balancer sends straight to %s with no readiness gate, so a rollout or drain can leave it with no healthy target.", words.Count(len(bare), "pod")),
+			Fix:     "Run " + words.Command("kubectl", "label", "namespace", backend.Service.Namespace, label+"=enabled") + ". New pods then get the gate.",
+		})
+	}
+}
