@@ -73,6 +73,9 @@ func (a Audit) Run(snap *cluster.Snapshot) (*Report, error) {
 		Cluster: snap.Origin, For: a.Change.String(),
 		Findings: []Finding{}, NotChecked: []Skipped{}, NotApplicable: []Skipped{}, Checked: []string{}, Steps: []string{},
 	}
+	if minor := snap.Minor(); a.Change.Version == "next" && minor != 0 {
+		report.For = (minor + 1).String()
+	}
 	if a.guide != nil {
 		steps, err := a.guide.Steps(snap, a.Change)
 		if err != nil {

@@ -63,6 +63,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 type principal struct {
 	AWS       oneOrMany[string]
 	Federated oneOrMany[string]
+	Service   oneOrMany[string]
 }
 
 // UnmarshalJSON reads "*" as IAM does: as {"AWS": "*"}.

@@ -1,0 +1,145 @@
+package upgrade
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/anywhere"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/versions"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
+)
+
+// Guide lays out an upgrade, one minor version at a time.
+func Guide() audit.Guide {
+	return audit.Guide{
+		For:   audit.Upgrade,
+		Uses:  slices.Concat(versions.NodeSources(), addonSources(), []cluster.Source{cluster.ClusterVersions}),
+		Steps: steps,
+	}
+}
+
+func steps(snap *cluster.Snapshot, change audit.Change) ([]string, error) {
+	from := snap.Minor()
+	to := versions.Target(change, from)
+	switch {
+	case from == 0:
+		return nil, nil
+	case to <= from:
+		return nil, fmt.Errorf("the cluster is on Kubernetes %s, so %s is no upgrade: use --for %s or --for next", from, to, from+1)
+	case snap.IsAnywhere():
+		return anywhere.Steps(snap, from, to), nil
+	}
+	g := &guide{snap: snap, way: path{from: from, to: to}, addons: addonsOf(snap)}
+	g.catchUp()
+	for minor := from + 1; minor <= to; minor++ {
+		if minor > newestKnown && snap.AWS.ClusterVersions.Get(minor.String()) == nil {
+			g.add("Stop at %s: nothing that was read shows that EKS offers %s.", minor-1, minor)
+			break
+		}
+		g.prepare(minor)
+		g.add("Upgrade the control plane to %s, and wait until it is ACTIVE: %s.", minor,
+			snap.AWSCommand("eks", "update-cluster-version", "--name", cmp.Or(snap.Origin.Name, "CLUSTER"), "--kubernetes-version", minor.String()))
+		g.updateAddons(minor)
+		g.updateNodes(minor)
+		if minor < to {
+			g.add("Run %s again before the next version, as EKS's insights change with each.", words.Command("kubectl", "eks", "audit", "--for", to.String()))
+		}
+	}
+	return g.steps, nil
+}
+
+// guide follows the cluster through the steps, so that each starts from what the earlier ones left.
+type guide struct {
+	snap   *cluster.Snapshot
+	way    path
+	addons []*addon
+	steps  []string
+	// replaced are the AL2 groups that an earlier step has moved away from.
+	replaced []*cluster.Group
+}
+
+func (g *guide) add(format string, args ...any) {
+	g.steps = append(g.steps, fmt.Sprintf(format, args...))
+}
+
+// catchUp removes the skew that there is today.
+func (g *guide) catchUp() {
+	from := g.way.from
+	if least := versions.LeastKarpenter(min(g.way.to, newestKnown)); least != "" {
+		if k := g.snap.Installed(cluster.KarpenterController); k != nil && k.Version != nil && versions.CompareBuilds(k.Version.String(), least) < 0 {
+			g.add("Upgrade Karpenter and its CRDs from %s to %s or later.", k.Version, least)
+		}
+	}
+	for _, a := range g.addons {
+		if minor := cluster.ParseMinor(a.version); a.name == string(cluster.KubeProxy) && minor != 0 && minor < from {
+			g.update(a, a.best(from), from)
+		}
+	}
+	for _, group := range g.snap.Groups {
+		lags := slices.ContainsFunc(slices.Collect(maps.Keys(versions.Kubelets(g.snap, group))), func(m cluster.Minor) bool { return m != 0 && m < from })
+		if lags && !endsWithAL2(g.snap, group, from+1) {
+			g.add("Catch up to %s. %s", from, versions.UpdateNodes(g.snap, group, from))
+		}
+	}
+}
+
+// prepare does what must come before the control plane's step to a version.
+func (g *guide) prepare(minor cluster.Minor) {
+	for _, a := range g.addons {
+		if bridge := a.bridge(minor); bridge != "" && !a.suits(minor) {
+			g.update(a, bridge, minor)
+		}
+	}
+	for _, group := range g.snap.Groups {
+		if !slices.Contains(g.replaced, group) && endsWithAL2(g.snap, group, minor) {
+			g.replaced = append(g.replaced, group)
+			g.add("Move %s off Amazon Linux 2, which has no AMI for %s. %s", group.Ref, minor, leaveAL2())
+		}
+	}
+}
+
+func (g *guide) update(a *addon, version string, minor cluster.Minor) {
+	g.add("%s", versions.UpdateAddon(g.snap, a.name, version, minor))
+	a.version = version
+}
+
+func (g *guide) updateAddons(minor cluster.Minor) {
+	var kept []string
+	for _, a := range g.addons {
+		// kube-proxy may lag, but is meant to match the control plane.
+		if a.suits(minor) && a.name != string(cluster.KubeProxy) {
+			kept = append(kept, a.name+" "+a.version)
+		} else if best := a.best(minor); best == "" || best != a.version {
+			g.update(a, best, minor)
+		}
+	}
+	if len(kept) > 0 {
+		g.add("Keep %s, which EKS offers for %s too.", words.List(kept), minor)
+	}
+	if !g.snap.Has(cluster.Addons) {
+		g.add("Update any other EKS add-on to a version for %s. The list of add-ons was not read.", minor)
+	}
+	if autoscaler := g.snap.Installed(cluster.ClusterAutoscalerController); autoscaler != nil {
+		g.add("Set the image of %s to the latest Cluster Autoscaler %s.x.", autoscaler.Ref, minor)
+	}
+}
+
+func (g *guide) updateNodes(minor cluster.Minor) {
+	// Controllers such as Karpenter tend to run on the groups, so those go before the pools.
+	order := []cluster.NodeKind{cluster.Managed, cluster.SelfManaged, cluster.Karpenter, cluster.AutoMode, cluster.Hybrid, cluster.OtherNode, cluster.Fargate}
+	for _, kind := range order {
+		for _, group := range g.snap.Groups {
+			switch {
+			case versions.KindOf(g.snap, group) != kind:
+			case slices.Contains(g.replaced, group):
+				g.add("Update the nodes that replaced those of %s to %s.", group.Ref, minor)
+			case len(group.Nodes) > 0 || kind != cluster.AutoMode:
+				g.add("%s", versions.UpdateNodes(g.snap, group, minor))
+			}
+		}
+	}
+}
