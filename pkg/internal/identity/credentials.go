@@ -149,9 +149,6 @@ func UsesPodIdentity(pod *corev1.Pod) bool {
 
 // ImageName gives an image's repository with its registry, without tag or digest.
 func ImageName(image string) string {
-	image, _, _ = strings.Cut(image, "@")
-	if i := strings.LastIndexByte(image, ':'); i > strings.LastIndexByte(image, '/') {
-		return image[:i]
-	}
-	return image
+	repository, _ := cluster.SplitImage(image)
+	return repository
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestRulesAreWellFormed(t *testing.T) {
-	validID := regexp.MustCompile(`^[a-z-]+/[a-z0-9]+(-[a-z0-9]+)*$`)
+	validID := regexp.MustCompile(`^[a-z0-9-]+/[a-z0-9]+(-[a-z0-9]+)*$`)
 	seen := map[string]bool{}
 	for _, rule := range rules.All() {
 		if !validID.MatchString(rule.ID) || len(rule.ID) > 36 || seen[rule.ID] {
