@@ -2,10 +2,12 @@ package audit
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,12 +83,20 @@ func (s *stored) parse(r io.Reader, remedy string) *yaml.Node {
 	return nil
 }
 
-// asYAML undoes the one escape that JSON tools write for ASCII and that the YAML parser lacks.
+var jsonOnlyEscape = regexp.MustCompile(`(?i)\\\\|\\/|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)
+
+// asYAML undoes the escapes that JSON has and the YAML parser lacks: slashes and surrogate pairs.
 func asYAML(text []byte) []byte {
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return text
 	}
-	return []byte(strings.NewReplacer(`\\`, `\\`, `\/`, `/`).Replace(string(text)))
+	return jsonOnlyEscape.ReplaceAllFunc(text, func(escape []byte) []byte {
+		var plain string
+		if escape[1] == '\\' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &plain) != nil {
+			return escape
+		}
+		return []byte(plain)
+	})
 }
 
 func (s *stored) place(node *yaml.Node) string {

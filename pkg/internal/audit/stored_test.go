@@ -39,6 +39,7 @@ func TestConfigVersion1(t *testing.T) {
 func TestBaselineVersion1(t *testing.T) {
 	all := savings("baseline-v1.json")
 	all["escaped slashes"] = strings.ReplaceAll(all["clean"], "/", `\/`)
+	all["surrogate pairs"] = strings.Replace(all["clean"], "Move to", `\\\ud83d\ude00\\/`, 1)
 	all["tabs"] = strings.ReplaceAll(all["clean"], "  ", "\t")
 	all["in a list"] = `{"apiVersion": "kubectl-eks/v1", "kind": "AuditList", "clusters": [
 		{"context": "dead", "error": "no answer", "audit": null}, {"context": "prod", "error": null, "audit": ` + all["clean"] + "}]}"

@@ -44,7 +44,7 @@ func (l *loader) folderFile(shown string, files fs.FS, name string) error {
 	// Stat follows links. Opening a pipe or a device could block for ever.
 	if info, err := fs.Stat(files, name); err != nil || !info.Mode().IsRegular() {
 		l.strays = append(l.strays, shown)
-		return nil //nolint:nilerr // A dangling link is a stray.
+		return nil
 	}
 	file, err := files.Open(name)
 	if err != nil {

@@ -42,7 +42,7 @@ func wrongInputs(tb testing.TB) []refusal {
 		{"truncated gzip", gzipped(asJSON)[:200], says("cut short")},
 		{"gzip without its checksum", gzipped(asJSON)[:len(gzipped(asJSON))-4], says("cut short")},
 		{"bad JSON", strings.Replace(asJSON, `"1.30",`, `"1.30"`, 1), says("line 31", "not valid JSON")},
-		{"bad YAML", strings.Replace(asYAML, "  name: prod", "  name: prod: x", 1), says("line 34", "not valid YAML")},
+		{"bad YAML", strings.Replace(asYAML, "  name: prod", "  name: prod: x", 1), says("line 34", "not valid JSON or YAML")},
 		{"a wrong type", strings.Replace(asYAML, "nodeName: node-1", "nodeName: [a]", 1), says("line 15", "Pod web", "spec.nodeName")},
 		{"a wrong time", `{"cluster": {"name": "prod", "createdAt": "12/03/2024"}}`, says("line 1", "RFC 3339")},
 		{"no apiVersion", "kind: Node\nmetadata: {name: a}\n", says("line 1", "no apiVersion")},

@@ -115,5 +115,5 @@ func yamlError(at place, err error) error {
 	case strings.Contains(cause, "end of stream"):
 		return &syntaxError{fmt.Errorf("%s: %w", at, errTruncated)}
 	}
-	return &syntaxError{fmt.Errorf("%s: this is not valid YAML (%s): mend it or save it again", at, cause)}
+	return &syntaxError{fmt.Errorf("%s: this is not valid JSON or YAML (%s): mend it or save it again", at, cause)}
 }

@@ -3,6 +3,7 @@ package dump
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -128,8 +129,8 @@ func (c *converter) merge(node *yaml.Node, depth int, first *bool) error {
 	case yaml.AliasNode:
 		return c.merge(node.Alias, depth+1, first)
 	case yaml.SequenceNode:
-		for i := len(node.Content) - 1; i >= 0; i-- {
-			if err := c.merge(node.Content[i], depth+1, first); err != nil {
+		for _, item := range slices.Backward(node.Content) {
+			if err := c.merge(item, depth+1, first); err != nil {
 				return err
 			}
 		}
