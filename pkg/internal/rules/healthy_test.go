@@ -69,13 +69,19 @@ func addEC2Nodes(c *fixture.Cluster, kind cluster.NodeKind) {
 
 // addOtherNodes adds no aws-node, kube-proxy or CoreDNS: none of these kinds needs them.
 func addOtherNodes(c *fixture.Cluster, kind cluster.NodeKind) {
-	c.YAML("Subnets: [{SubnetId: subnet-a, VpcId: vpc-1, AvailabilityZone: eu-west-1a, CidrBlock: 10.0.0.0/20, AvailableIpAddressCount: 4091}]")
+	n := &fixture.Network{Cluster: c}
+	subnet := n.Range(fixture.Subnet, "10.0.0.0/20")
+	n.Type("m5.large", 3, 10, 2)
 	for _, name := range []string{"a", "b"} {
+		if kind == cluster.AutoMode {
+			h := n.BareHost(name, "", "m5.large", 110)
+			h.Attach(subnet, 0, 1)
+			h.Labels[cluster.LabelComputeType], h.Labels[cluster.LabelNodePool] = "auto", "general-purpose"
+			h.Status.NodeInfo.OSImage = "Bottlerocket (EKS Auto, Standard) 2026.5.1"
+			c.RunAs(h.Node, "node")
+			continue
+		}
 		switch node := c.Node(name, ""); kind {
-		case cluster.AutoMode:
-			node.Labels[cluster.LabelComputeType], node.Labels[cluster.LabelNodePool] = "auto", "general-purpose"
-			node.Status.NodeInfo.OSImage = "Bottlerocket (EKS Auto, Standard) 2026.5.1"
-			c.RunAs(node, "node")
 		case cluster.Fargate:
 			node.Labels[cluster.LabelComputeType], node.Spec.ProviderID, node.Status.NodeInfo.OSImage = "fargate", "aws:///z/1/fargate-"+name, "Amazon Linux 2"
 		case cluster.Hybrid:
@@ -91,7 +97,6 @@ func addOtherNodes(c *fixture.Cluster, kind cluster.NodeKind) {
 		policies.AssociatedAccessPolicies = []ekstypes.AssociatedAccessPolicy{{
 			PolicyArn: new("arn:aws:eks::aws:cluster-access-policy/AmazonEKSAutoNodePolicy"), AccessScope: &ekstypes.AccessScope{Type: ekstypes.AccessScopeTypeCluster},
 		}}
-		(&fixture.Network{Cluster: c}).Type("m5.large", 3, 10, 2)
 		c.Object("karpenter.sh/v1", "NodePool", "general-purpose", "spec: {template: {spec: {nodeClassRef: {group: eks.amazonaws.com, kind: NodeClass, name: default}}}}")
 		c.Object("eks.amazonaws.com/v1", "NodeClass", "default", "spec: {role: node}")
 	case cluster.Fargate:
