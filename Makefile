@@ -23,11 +23,12 @@ demo: build
 	bin/kubectl-eks audit --demo --fail-on never
 
 test:
+	go run ./test/cmd/lab -fetch
 	$(OFFLINE) go test -timeout 40m $(PKGS)
 
-# Tests that start a control plane are all under test/.
+# Tests that start a control plane are under test/, or in a folder named labtest.
 test-unit:
-	$(OFFLINE) go test ./cmd/... ./pkg/...
+	$(OFFLINE) go test $$(go list ./cmd/... ./pkg/... | grep -v /labtest)
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run --allow-parallel-runners $(PKGS)

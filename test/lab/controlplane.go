@@ -171,7 +171,11 @@ func (l *Lab) startScheduler(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := l.write(schedulerConfigFile, fmt.Sprintf(schedulerConfig, l.Kubeconfig)); err != nil {
+	config := fmt.Sprintf(schedulerConfig, l.Kubeconfig)
+	if url := l.options.SchedulerExtender; url != "" {
+		config += fmt.Sprintf("\nextenders: [{urlPrefix: %q, filterVerb: filter, nodeCacheCapable: true}]\n", url)
+	}
+	if err := l.write(schedulerConfigFile, config); err != nil {
 		return err
 	}
 	if err := l.processes.start("kube-scheduler", append(servingFlags(ports[0]), "--config="+schedulerConfigFile)...); err != nil {

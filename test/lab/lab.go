@@ -41,6 +41,8 @@ type Options struct {
 	ReadyAfter time.Duration
 	// KeepEndpoint has eks:DescribeCluster give the scenario's endpoint and CA, not the lab's.
 	KeepEndpoint bool
+	// SchedulerExtender is a URL to which the scheduler posts the nodes that pass its filters, under /filter.
+	SchedulerExtender string
 }
 
 // Lab is a running cluster. Its methods are safe for concurrent use.

@@ -1,0 +1,276 @@
+package e2e_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-eks/kubectl-eks/test/lab"
+)
+
+const leaseName = "kubectl-eks-drain"
+
+func TestDrainHalts(t *testing.T) {
+	t.Parallel()
+	l := lab.Start(t, lab.Options{})
+	for name, test := range map[string]func(*testing.T, *lab.Lab){
+		"a broken target stops the canary":  haltAtCanary,
+		"a rerun harms no further workload": haltAndRerun,
+		"max-pods, then undo":               haltAtMaxPods,
+		"faults and dropped watches":        surviveFaults,
+		"a StatefulSet's pod moved already": surviveReplacedPod,
+		"the room goes meanwhile":           haltWithoutRoom,
+		"Ctrl-C and a rival drain":          haltOnInterrupt,
+		"a rollout during a surge":          haltDuringRollout,
+		"the lease is taken":                haltWithoutLease,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, l) })
+	}
+}
+
+func haltAtCanary(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 2)
+	s.apps(3, 3)
+	s.open(2)
+	s.nodes("other", 1)
+	release := l.Kubelet.NeverReady(onSet("new"), "ImagePullBackOff")
+	defer release()
+	for range 2 {
+		expect(t, l.Run(drainArgs("--pod-timeout", "2s")...), 4, "to be Ready", "ImagePullBackOff", "to its ReplicaSet again")
+		s.wantMarks("old-0: cordon", "old-0: kubectl-eks/drain", "old-1: cordon", "old-1: kubectl-eks/drain")
+		s.wantPods(12)
+	}
+	expect(t, l.Run("audit", "--fail-on", "never"), 0, "WARNING drain/marks-left")
+	release()
+	expect(t, l.Run(drainArgs()...), 0, "This resumes")
+	s.wantDrained(12)
+}
+
+func haltAndRerun(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.apps(0, 4)
+	s.open(1)
+	release := l.Kubelet.NeverReady(onSet("new"), "")
+	defer release()
+	proxy := l.Proxy(t)
+	for range 2 {
+		expect(t, proxy.Run(drainArgs("--pod-timeout", "2s")...), 4, "to be Ready")
+		if n := len(proxy.Requests(evictions())); n != 1 {
+			t.Fatalf("want only the canary evicted, got %d evictions", n)
+		}
+	}
+	release()
+	expect(t, l.Run(drainArgs()...), 0)
+	s.wantDrained(12)
+}
+
+func haltAtMaxPods(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 2)
+	s.apps(2, 2)
+	s.open(2)
+	expect(t, l.Kubectl("cordon", "old-1"), 0)
+	expect(t, l.Run(drainArgs("--max-pods", "3")...), 4, "stopped after 3 pods")
+	if n := s.count(onSet("new")); n != 3 {
+		t.Errorf("%d pods are on the target, want 3", n)
+	}
+	expect(t, l.Run("drain-to", "set=other", "--from", "set=old", "--undo", "--yes"), 0, "nothing to undo", "another drain has marks")
+	expect(t, l.Run(drainArgs("--undo")...), 0, "Undone: 1 cordoned node")
+	s.wantMarks("old-1: cordon")
+	s.wantPods(8)
+}
+
+func surviveFaults(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 2)
+	s.apps(3, 3)
+	s.open(2)
+	proxy := l.Proxy(t)
+	proxy.Fail(lab.Requests("patch", "nodes"), http.StatusServiceUnavailable, 2)
+	proxy.LoseReply(lab.Requests("patch", "pods"), 2)
+	proxy.LoseReply(lab.Requests("create", "leases"), 1)
+	proxy.LoseReply(evictions(), 3)
+	var calls atomic.Int32
+	proxy.Intercept(evictions(), func(lab.Request) int {
+		n := calls.Add(1)
+		if n%5 == 0 {
+			proxy.DropWatches()
+		}
+		return map[int32]int{1: http.StatusInternalServerError, 4: http.StatusTooManyRequests, 7: http.StatusBadGateway}[n]
+	})
+	expect(t, proxy.Run(drainArgs()...), 0)
+	s.wantDrained(12)
+}
+
+func surviveReplacedPod(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.statefulSet("db", 2)
+	s.open(1)
+	proxy, pods := l.Proxy(t), l.Client.CoreV1().Pods(s.namespace)
+	var moved types.UID
+	var once sync.Once
+	proxy.Intercept(evictions(), func(r lab.Request) int {
+		once.Do(func() {
+			s.must(nil, pods.Delete(t.Context(), r.Name, metav1.DeleteOptions{}))
+			lab.Eventually(t, func() error {
+				pod, err := pods.Get(t.Context(), r.Name, metav1.GetOptions{})
+				if err != nil || !lab.Ready(pod) {
+					return errors.New("the pod is not back")
+				}
+				moved = pod.UID
+				return nil
+			})
+		})
+		return 0
+	})
+	expect(t, proxy.Run(drainArgs()...), 0)
+	s.wantDrained(2)
+	if !slices.ContainsFunc(s.pods(), func(pod corev1.Pod) bool { return pod.UID == moved }) {
+		t.Error("the pod that had already moved was evicted")
+	}
+}
+
+func haltWithoutRoom(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.deployment("web", 2, "1")
+	s.open(1)
+	proxy := l.Proxy(t)
+	var once sync.Once
+	proxy.Intercept(lab.Requests("create", "leases"), func(lab.Request) int {
+		once.Do(func() {
+			hog := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "hog"}, Spec: podTemplate("hog", "3500m").Spec}
+			hog.Spec.NodeName = "new-0"
+			s.must(l.Client.CoreV1().Pods(s.namespace).Create(t.Context(), hog, metav1.CreateOptions{}))
+		})
+		return 0
+	})
+	expect(t, proxy.Run(drainArgs("--pod-timeout", "1s")...), 4, "waiting for a place for")
+	if n := len(proxy.Requests(evictions())); n > 0 {
+		t.Errorf("%d pods were evicted with nowhere to go", n)
+	}
+}
+
+// startStuck starts a drain, and returns once it has detached a pod whose replacement never turns Ready.
+func (s *stage) startStuck() (cmd *exec.Cmd, output *strings.Builder, release func()) {
+	release = s.Kubelet.NeverReady(onSet("new"), "")
+	s.t.Cleanup(release)
+	cmd, output = s.Command(drainArgs()...), &strings.Builder{}
+	cmd.Stdout, cmd.Stderr = output, output
+	s.must(nil, cmd.Start())
+	s.t.Cleanup(func() { _ = cmd.Process.Kill() })
+	lab.Eventually(s.t, func() error {
+		if s.count(onSet("new")) == 0 {
+			return errors.New("no replacement yet")
+		}
+		return nil
+	})
+	return cmd, output, release
+}
+
+func ended(cmd *exec.Cmd, output *strings.Builder) lab.Result {
+	_ = cmd.Wait()
+	return lab.Result{Code: cmd.ProcessState.ExitCode(), Stdout: output.String()}
+}
+
+func haltOnInterrupt(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.apps(1, 0)
+	s.open(1)
+	cmd, output, _ := s.startStuck()
+	expect(t, l.Run(drainArgs()...), 1, "another drain is running")
+	s.must(nil, cmd.Process.Signal(os.Interrupt))
+	expect(t, ended(cmd, output), 4, "Halted: interrupted")
+	s.wantMarks("old-0: cordon", "old-0: kubectl-eks/drain")
+	s.wantPods(1)
+}
+
+func haltDuringRollout(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.apps(1, 0)
+	s.open(1)
+	cmd, output, release := s.startStuck()
+	expect(t, l.Kubectl("-n", s.namespace, "rollout", "restart", "deployment/single-0"), 0)
+	s.must(nil, cmd.Process.Signal(os.Interrupt))
+	expect(t, ended(cmd, output), 4, "stays detached and serving")
+	expect(t, l.Run(drainArgs("--undo", "--pod-timeout", "1s")...), 4, "run it again")
+	release()
+	expect(t, l.Run(drainArgs("--undo")...), 0, "serves without it")
+	s.wantMarks()
+	s.wantPods(1)
+}
+
+func haltWithoutLease(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.apps(1, 1)
+	s.open(1)
+	cmd, output, release := s.startStuck()
+	expect(t, l.Kubectl("-n", "kube-system", "patch", "lease", leaseName, "--type", "merge", "-p", `{"spec":{"holderIdentity":"rival"}}`), 0)
+	expect(t, ended(cmd, output), 4, "lost its lease")
+	release()
+	// The rival never renews, so the rerun waits it out.
+	expect(t, l.Run(drainArgs()...), 0, "The lease is held by rival")
+	s.wantDrained(4)
+}
+
+// TestDrainSurvivesSIGKILL kills a drain at one of its writes, before or after the server takes it, then resumes or undoes it.
+func TestDrainSurvivesSIGKILL(t *testing.T) {
+	t.Parallel()
+	l := lab.Start(t, lab.Options{})
+	random := rand.New(rand.NewPCG(7, 7))
+	// Two cordons, a taint, two detaches, eight evictions and the clean-up of three nodes.
+	const writes = 16
+	for i := range 20 {
+		at, after, undo := int32(1+(i*7)%writes), random.IntN(2) == 0, random.IntN(2) == 0
+		t.Run("", func(t *testing.T) {
+			t.Logf("killed at write %d (after it: %v), then undo: %v", at, after, undo)
+			s := newStage(t, l, 2)
+			s.apps(2, 2)
+			s.open(2)
+			s.nodes("other", 1)
+			s.killAt(at, after)
+			// Another test waits a dead lease out.
+			if err := l.Client.CoordinationV1().Leases("kube-system").Delete(t.Context(), leaseName, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+				s.must(nil, err)
+			}
+			if undo {
+				expect(t, l.Run(drainArgs("--undo")...), 0)
+				s.wantMarks()
+				s.wantPods(8)
+			} else {
+				expect(t, l.Run(drainArgs("--pod-timeout", "1m")...), 0)
+				s.wantDrained(8)
+			}
+		})
+	}
+}
+
+func (s *stage) killAt(write int32, after bool) {
+	proxy := s.Proxy(s.t)
+	cmd := proxy.Command(drainArgs()...)
+	started := make(chan struct{})
+	var count atomic.Int32
+	proxy.Intercept(func(lab.Request) bool { return true }, func(r lab.Request) int {
+		<-started
+		// To let the write land, the kill comes with the next request of any kind.
+		if n := count.Load(); n >= write && after || lab.Writes(r) && r.Resource != "leases" && count.Add(1) >= write && !after {
+			_ = cmd.Process.Kill()
+			return http.StatusServiceUnavailable
+		}
+		return 0
+	})
+	s.must(nil, cmd.Start())
+	close(started)
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != -1 {
+		s.t.Fatalf("the drain ended with %s after %d writes, before it could be killed", cmd.ProcessState, count.Load())
+	}
+}
