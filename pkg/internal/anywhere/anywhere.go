@@ -158,7 +158,8 @@ func leastRelease(minor cluster.Minor) uint {
 
 // Steps gives the steps that take an EKS Anywhere cluster from one Kubernetes version to the next.
 func Steps(snap *cluster.Snapshot, from, to cluster.Minor) []string {
-	var steps []string
+	steps := []string{"Look for calls to removed APIs, which this audit cannot see here: " +
+		"`kubectl get --raw /metrics | grep apiserver_requested_deprecated_apis`."}
 	var have uint
 	if c := snap.AnywhereCluster(); c != nil {
 		have, _ = releaseOf(c)
