@@ -3,6 +3,7 @@ MODULE  := github.com/kubectl-eks/kubectl-eks
 LDFLAGS := -s -w -X $(MODULE)/pkg/cmd.version=$(VERSION)
 
 PKGS  ?= ./...
+BENCH ?= .
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kubectl-eks/tools
 
 GOLANGCI_LINT_VERSION := v2.15.0
@@ -11,7 +12,7 @@ GOLANGCI_LINT         := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangc
 # Nothing that make runs may reach AWS or a metadata address. The lab sets an endpoint of its own.
 OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=http://127.0.0.1:1
 
-.PHONY: build install demo test test-unit lint lab
+.PHONY: build install demo test test-unit lint bench lab
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/kubectl-eks
@@ -35,6 +36,10 @@ lint: $(GOLANGCI_LINT)
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+# It takes about ten minutes, and its figures mean little on a busy machine.
+bench:
+	$(OFFLINE) go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 3x -timeout 60m $(PKGS)
 
 lab: build
 	go run ./test/cmd/lab

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/kubectl-eks/kubectl-eks/test/lab"
 )
@@ -44,13 +46,14 @@ func (s *stage) clear() {
 		apps.Deployments(s.namespace).DeleteCollection(ctx, now, all), apps.StatefulSets(s.namespace).DeleteCollection(ctx, now, all),
 		apps.ReplicaSets(s.namespace).DeleteCollection(ctx, now, all), l.Client.BatchV1().Jobs(s.namespace).DeleteCollection(ctx, now, all),
 		l.Client.PolicyV1().PodDisruptionBudgets(s.namespace).DeleteCollection(ctx, now, all), l.Client.CoreV1().Nodes().DeleteCollection(ctx, now, all)))
-	lab.Eventually(t, func() error {
+	// A controller that has yet to hear of its end makes pods again.
+	s.must(nil, wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
 		pods, err := l.Client.CoreV1().Pods(s.namespace).List(ctx, all)
 		if err != nil || len(pods.Items) == 0 {
-			return err
+			return true, err
 		}
-		return errors.Join(errors.New("pods are left"), l.Client.CoreV1().Pods(s.namespace).DeleteCollection(ctx, now, all))
-	})
+		return false, l.Client.CoreV1().Pods(s.namespace).DeleteCollection(ctx, now, all)
+	}))
 }
 
 func (s *stage) must(_ any, err error) {

@@ -24,6 +24,7 @@ type index struct {
 
 // Seal ends the filling: it draws what follows from the data and builds the indexes.
 func (s *Snapshot) Seal() {
+	s.sharing.last = nil
 	s.SettleOrigin()
 	s.settleStatuses()
 	s.trimSubnetTags()

@@ -123,7 +123,7 @@ func (s *Snapshot) Kinds() []Kind {
 	k := &s.Kube
 	return []Kind{
 		kind(Nodes, "v1", "Node", "nodes", &k.Nodes, trimNode).clusterScoped(),
-		kind(Pods, "v1", "Pod", "pods", &k.Pods, trimPod),
+		kind(Pods, "v1", "Pod", "pods", &k.Pods, s.trimAndSharePod),
 		kind(Namespaces, "v1", "Namespace", "namespaces", &k.Namespaces, nil).clusterScoped(),
 		kind(ServiceAccounts, "v1", "ServiceAccount", "serviceaccounts", &k.ServiceAccounts, trimServiceAccount),
 		kind(Services, "v1", "Service", "services", &k.Services, nil),

@@ -33,6 +33,7 @@ type Snapshot struct {
 	index
 	statuses Table[Status]
 	derived  sync.Map
+	sharing  sharing
 }
 
 // Origin says which cluster a snapshot is of. Unknown parts are empty.

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -132,7 +133,9 @@ func MayPass(err error) bool {
 	if status := new(apierrors.StatusError); errors.As(err, &status) {
 		return status.ErrStatus.Code == http.StatusTooManyRequests || status.ErrStatus.Code >= http.StatusInternalServerError
 	}
-	return utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err) || errors.Is(err, io.ErrUnexpectedEOF)
+	// The two HTTP/2 implementations have a type each for a broken stream, and net/http's is not exported.
+	return err != nil && (utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err) ||
+		errors.Is(err, io.ErrUnexpectedEOF) || strings.Contains(err.Error(), "stream error"))
 }
 
 func kubeStatus(err error, action string) cluster.Status {
