@@ -12,7 +12,7 @@ GOLANGCI_LINT         := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangc
 # Nothing that make runs may reach AWS or a metadata address. The lab sets an endpoint of its own.
 OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=http://127.0.0.1:1
 
-.PHONY: build install demo test test-unit lint bench lab
+.PHONY: build install demo test test-unit lint docs bench lab
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/kubectl-eks
@@ -40,6 +40,9 @@ $(GOLANGCI_LINT):
 # It takes about ten minutes, and its figures mean little on a busy machine.
 bench:
 	$(OFFLINE) go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 3x -timeout 60m $(PKGS)
+
+docs:
+	UPDATE=1 go test ./pkg/cmd -run TestRuleReference
 
 lab: build
 	go run ./test/cmd/lab
