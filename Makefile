@@ -2,12 +2,25 @@ VERSION := v0.1.0
 MODULE  := github.com/kubectl-eks/kubectl-eks
 LDFLAGS := -s -w -X $(MODULE)/pkg/cmd.version=$(VERSION)
 
+HOMEPAGE     := https://$(MODULE)
+DOWNLOAD_URL := $(HOMEPAGE)/releases/download/$(VERSION)
+
+# OS/ARCH pairs, or `host`.
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DIST      := dist
+MANIFEST  := plugins/eks.yaml
+TARGETS    = $(patsubst host,$(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH),$(PLATFORMS))
+
 PKGS  ?= ./...
 BENCH ?= .
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kubectl-eks/tools
 
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT         := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+KREW_VERSION          := v0.4.3
+KREW_TOOLS            := $(TOOLS)/krew-$(KREW_VERSION)
+ACTIONLINT_VERSION    := v1.7.7
+ACTIONLINT            := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 # Nothing that make runs may reach AWS or a metadata address. The lab sets an endpoint of its own.
 OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=http://127.0.0.1:1
@@ -17,8 +30,12 @@ OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=http://127.0.0.1:1
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/kubectl-eks
 
+# kubectl runs the plugin under its second name to complete `kubectl eks <TAB>`.
 install:
 	go install -ldflags '$(LDFLAGS)' ./cmd/kubectl-eks
+	@plugin=$$(go list -f '{{.Target}}' ./cmd/kubectl-eks) && exe=$$(go env GOEXE) && \
+	ln -sf "kubectl-eks$$exe" "$${plugin%kubectl-eks*}kubectl_complete-eks$$exe" && \
+	echo "Installed $$plugin. kubectl finds it if its folder is on PATH."
 
 demo: build
 	bin/kubectl-eks audit --demo --fail-on never
@@ -46,3 +63,41 @@ docs:
 
 lab: build
 	go run ./test/cmd/lab
+
+.PHONY: version dist manifest krew-install krew-tools lint-release
+
+version:
+	@echo $(VERSION)
+
+# No path, commit or C library enters a binary, so one source and one Go version give one checksum.
+dist:
+	@set -e; for target in $(TARGETS); do \
+		echo "Building $(VERSION) for $$target"; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} GOAMD64=v1 GOARM64=v8.0 \
+			go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(DIST)'/$$target/ ./cmd/kubectl-eks; \
+	done
+	go run ./krew/release pack -version '$(VERSION)' -dist '$(DIST)' $(TARGETS)
+
+manifest:
+	go run ./krew/release manifest -version '$(VERSION)' -dist '$(DIST)' -homepage '$(HOMEPAGE)' -url '$(DOWNLOAD_URL)' -o '$(MANIFEST)' $(TARGETS)
+
+krew-install:
+	@krew/install.sh check
+	$(MAKE) dist PLATFORMS=host DIST='$(DIST)/local'
+	$(MAKE) manifest PLATFORMS=host DIST='$(DIST)/local' MANIFEST='$(DIST)/local/eks.yaml'
+	@krew/install.sh install '$(DIST)/local'
+
+lint-release: $(ACTIONLINT) $(KREW_TOOLS)/kubectl-krew
+	$(ACTIONLINT) .github/workflows/*.yaml
+	$(if $(wildcard $(MANIFEST)),$(KREW_TOOLS)/validate-krew-manifest -skip-install -manifest '$(MANIFEST)')
+
+# Prints the folder that holds kubectl-krew and validate-krew-manifest.
+krew-tools: $(KREW_TOOLS)/kubectl-krew
+	@echo '$(KREW_TOOLS)'
+
+$(KREW_TOOLS)/kubectl-krew:
+	GOBIN=$(@D) go install sigs.k8s.io/krew/cmd/krew@$(KREW_VERSION) sigs.k8s.io/krew/cmd/validate-krew-manifest@$(KREW_VERSION)
+	ln -sf krew $@
+
+$(ACTIONLINT):
+	GOBIN=$(@D) go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)

@@ -1,0 +1,31 @@
+#!/bin/sh
+# The krew side of `make krew-install`: `check` before the build, then `install DIST`.
+set -eu
+
+fail() {
+	echo "error: $1" >&2
+	exit 1
+}
+
+root=${KREW_ROOT:-$HOME/.krew}
+receipt=$root/receipts/eks.yaml
+
+kubectl krew version >/dev/null 2>&1 ||
+	fail "'kubectl krew' does not run: install kubectl and krew (https://krew.sigs.k8s.io), or use 'make install'"
+
+# krew holds one plugin of each name, and records one that came from a file as detached.
+if [ -e "$receipt" ] && ! grep -q '^ *name: detached$' "$receipt"; then
+	fail "krew already has a plugin named eks, from an index: remove it first with 'kubectl krew uninstall eks'"
+fi
+[ "$1" = install ] || exit 0
+
+# krew would keep an earlier build, and report success.
+if [ -e "$receipt" ]; then
+	kubectl krew uninstall eks
+fi
+read -r _ archive <"$2/checksums.txt"
+kubectl krew install --manifest "$2/eks.yaml" --archive "$2/$archive"
+
+# krew links one name for each plugin, and completion needs a second.
+exe=$(go env GOEXE)
+ln -sf "kubectl-eks$exe" "$root/bin/kubectl_complete-eks$exe"
