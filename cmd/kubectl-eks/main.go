@@ -16,5 +16,9 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a tidy stop; a second one then ends the process at once.
 	context.AfterFunc(ctx, stop)
+	if cmd.IsCompleter(os.Args[0]) {
+		cmd.Complete(ctx, os.Args[1:])
+		return
+	}
 	os.Exit(cmd.Main(ctx, os.Args[1:], genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}))
 }

@@ -27,17 +27,6 @@ func (g *gateFlags) addFlags(cmd *cobra.Command) {
 	flags.StringSliceVar(&g.ignore, "ignore", nil, "Do not count the findings of this AREA, RULE or RULE:OBJECT (repeatable)")
 	flags.StringVar(&g.config, "config", "", "A file of what to check, and of ignores with their reasons and expiry")
 	flags.StringVar(&g.baseline, "baseline", "", "An earlier audit's -o json: fail only on findings that it lacks")
-	for _, name := range []string{"only", "ignore"} {
-		_ = cmd.RegisterFlagCompletionFunc(name, completeSelectors)
-	}
-}
-
-func completeSelectors(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var names []cobra.Completion
-	for _, rule := range rules.All() {
-		names = append(names, cobra.CompletionWithDesc(rule.ID, rule.Summary))
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 // prepare reads every flag and file, so that a slip in one is found before a cluster is read.

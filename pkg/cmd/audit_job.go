@@ -30,7 +30,11 @@ func (j *auditJob) sources() []cluster.Source {
 	if !j.withViews {
 		return j.gate.Sources()
 	}
-	return slices.Concat(j.gate.Sources(), access.Sources(), capacity.Sources(), imds.Sources())
+	return slices.Concat(j.gate.Sources(), viewSources())
+}
+
+func viewSources() []cluster.Source {
+	return slices.Concat(access.Sources(), capacity.Sources(), imds.Sources())
 }
 
 func (j *auditJob) run(snap *cluster.Snapshot) (result audited, err error) {

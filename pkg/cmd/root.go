@@ -68,8 +68,10 @@ func newRoot(a *app) *cobra.Command {
 		newSnapshot(a),
 		newDrainTo(a),
 		newExplain(a),
+		newPermissions(a),
 		newVersion(a),
 	)
+	addCompletions(root, a)
 	return root
 }
 

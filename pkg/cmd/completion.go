@@ -1,0 +1,146 @@
+package cmd
+
+import (
+	"context"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/rules"
+)
+
+// IsCompleter reports whether the program was started under the name that kubectl runs to complete `kubectl eks`.
+func IsCompleter(program string) bool {
+	return strings.TrimSuffix(filepath.Base(program), ".exe") == "kubectl_complete-eks"
+}
+
+// Complete prints the candidates for the last of the words that follow `kubectl eks`. It takes over the process's streams.
+func Complete(ctx context.Context, words []string) {
+	// Cobra and the kubeconfig's token command use the process's own streams, and must neither print nor prompt in mid-line.
+	if null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0); err == nil {
+		os.Stdin, os.Stderr = null, null
+	}
+	if len(words) == 0 {
+		words = []string{""}
+	}
+	Main(ctx, append([]string{cobra.ShellCompRequestCmd}, words...), genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: io.Discard})
+}
+
+// candidates lists what could stand in one place.
+type candidates func(cmd *cobra.Command, args []string, partial string) []cobra.Completion
+
+// addCompletions covers arguments, and the flags that are not enums. A flag's name means the same in every command.
+func addCompletions(root *cobra.Command, a *app) {
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	files := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+	byCommand := map[string]cobra.CompletionFunc{
+		"capacity":    firstArgument(offer(a.nodeNames)),
+		"drain-to":    firstArgument(offer(a.nodeSets)),
+		"explain":     firstArgument(completeRules),
+		"max-pods":    offer(a.instanceTypes),
+		"permissions": offer(commandWords),
+		"snapshot":    firstArgument(files),
+	}
+	byFlag := map[string]cobra.CompletionFunc{
+		"backup-dir":        cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		"baseline":          files,
+		"config":            files,
+		"context":           offer(a.contextNames),
+		"contexts":          commaList(offer(a.contextNames)),
+		"filename":          files,
+		"for":               offer(changeNames),
+		"from":              offer(a.nodeSets),
+		"ignore":            commaList(completeRules),
+		"kubeconfig":        files,
+		"namespace":         offer(a.namespaceNames),
+		"only":              commaList(completeRules),
+		"without-nodegroup": commaList(offer(a.nodegroupNames)),
+	}
+	var visit func(*cobra.Command)
+	visit = func(cmd *cobra.Command) {
+		if complete := byCommand[cmd.Name()]; complete != nil {
+			cmd.ValidArgsFunction = complete
+		}
+		for name, complete := range byFlag {
+			// This fails, rightly, where the command has no such flag or its parent has completed it.
+			_ = cmd.RegisterFlagCompletionFunc(name, complete)
+		}
+		for _, child := range cmd.Commands() {
+			visit(child)
+		}
+	}
+	visit(root)
+}
+
+// offer keeps the candidates that fit. Some completion scripts expand what they are given, so only plain names pass.
+func offer(list candidates) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, partial string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		plain := regexp.MustCompile(`^\w[\w@%+=:./-]*$`)
+		names := slices.DeleteFunc(list(cmd, args, partial), func(name string) bool { return !plain.MatchString(name) })
+		return fitting(names, partial), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func fitting(names []cobra.Completion, partial string) []cobra.Completion {
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !strings.HasPrefix(name, partial) })
+}
+
+func firstArgument(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, partial string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return complete(cmd, args, partial)
+	}
+}
+
+// commaList completes the last item of a list such as a,b.
+func commaList(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, partial string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		start := strings.LastIndex(partial, ",") + 1
+		items, directive := complete(cmd, args, partial[start:])
+		for i := range items {
+			items[i] = partial[:start] + items[i]
+		}
+		return items, directive
+	}
+}
+
+func completeRules(_ *cobra.Command, _ []string, partial string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []cobra.Completion
+	for _, rule := range rules.All() {
+		names = append(names, rule.Area(), cobra.CompletionWithDesc(rule.ID, rule.Summary))
+	}
+	return fitting(names, partial), cobra.ShellCompDirectiveNoFileComp
+}
+
+func changeNames(*cobra.Command, []string, string) (names []cobra.Completion) {
+	for _, guide := range rules.Guides() {
+		names = append(names, audit.Change{Kind: guide.For, Version: "next"}.String())
+	}
+	return names
+}
+
+// commandWords gives the next word of each command that `permissions` knows.
+func commandWords(_ *cobra.Command, args []string, _ string) (next []cobra.Completion) {
+	for command := range commandNeeds() {
+		if words := strings.Fields(command); len(words) > len(args) && slices.Equal(words[:len(args)], args) {
+			next = append(next, words[len(args)])
+		}
+	}
+	return next
+}
+
+func (a *app) contextNames(*cobra.Command, []string, string) []cobra.Completion {
+	config, _ := a.kube.ToRawKubeConfigLoader().RawConfig() // A broken kubeconfig has no contexts to offer.
+	return slices.Collect(maps.Keys(config.Contexts))
+}

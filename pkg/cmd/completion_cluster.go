@@ -1,0 +1,120 @@
+package cmd
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/capacity"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/drainplan"
+)
+
+// completionPatience leaves time for a token command. --request-timeout replaces it.
+const completionPatience = 2 * time.Second
+
+// glance reads the cluster that the line so far names, first for the Kubernetes sources and then with the AWS ones too.
+// It gives the fullest snapshot that came in time, which may be empty.
+func (a *app) glance(cmd *cobra.Command, kube []cluster.Source, aws ...cluster.Source) *cluster.Snapshot {
+	patience, err := clientcmd.ParseTimeout(*a.kube.Timeout)
+	if err != nil || patience <= 0 {
+		patience = completionPatience
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), patience)
+	defer cancel()
+
+	rounds := [][]cluster.Source{kube}
+	if len(aws) > 0 {
+		rounds = append(rounds, slices.Concat(kube, aws))
+	}
+	in, read := inputOf(cmd), make(chan *cluster.Snapshot, len(rounds))
+	quiet := &app{kube: a.kube, IOStreams: genericiooptions.IOStreams{In: strings.NewReader(""), Out: io.Discard, ErrOut: io.Discard}}
+	// A token command ignores the context, so the reading is left behind rather than waited for.
+	go func() {
+		defer close(read)
+		for _, sources := range rounds {
+			snap, err := in.read(ctx, quiet, sources)
+			if err != nil {
+				return
+			}
+			read <- snap
+		}
+	}()
+	for fullest := new(cluster.Snapshot); ; {
+		select {
+		case snap, ok := <-read:
+			if !ok {
+				return fullest
+			}
+			fullest = snap
+		case <-ctx.Done():
+			return fullest
+		}
+	}
+}
+
+// inputOf gives the values of a command's input flags. Those that it lacks are empty.
+func inputOf(cmd *cobra.Command) *input {
+	flags, in := cmd.Flags(), &input{}
+	files, _ := flags.GetStringArray("filename")
+	// Cobra parses a line twice to complete it, which repeats each file.
+	in.files = slices.Compact(slices.Sorted(slices.Values(files)))
+	in.demo, _ = flags.GetBool("demo")
+	in.aws.ClusterName, _ = flags.GetString("cluster-name")
+	in.aws.Region, _ = flags.GetString("region")
+	in.aws.Profile, _ = flags.GetString("profile")
+	in.aws.RoleARN, _ = flags.GetString("role-arn")
+	return in
+}
+
+func (a *app) nodeNames(cmd *cobra.Command, _ []string, _ string) (names []cobra.Completion) {
+	for _, node := range a.glance(cmd, []cluster.Source{cluster.Nodes}).Nodes {
+		names = append(names, node.ShortName())
+	}
+	return names
+}
+
+// nodeSets asks AWS too, which alone knows Auto Scaling groups and groups that have no node yet.
+func (a *app) nodeSets(cmd *cobra.Command, args []string, partial string) (names []cobra.Completion) {
+	if strings.HasPrefix(partial, "node/") {
+		for _, name := range a.nodeNames(cmd, args, partial) {
+			names = append(names, "node/"+name)
+		}
+		return names
+	}
+	snap := a.glance(cmd, []cluster.Source{cluster.Nodes, cluster.NodePools}, cluster.Nodegroups, cluster.Instances)
+	for _, set := range drainplan.SetNames(snap) {
+		// A name with no kind is offered only once it is begun, so that no set is listed twice.
+		if _, bare, _ := strings.Cut(set, "/"); !strings.HasPrefix(set, partial) {
+			set = bare
+		}
+		names = append(names, set)
+	}
+	return names
+}
+
+func (a *app) nodegroupNames(cmd *cobra.Command, _ []string, _ string) (names []cobra.Completion) {
+	for _, group := range a.glance(cmd, []cluster.Source{cluster.Nodes}, cluster.Nodegroups).Groups {
+		if group.Ref.Kind == cluster.KindNodegroup {
+			names = append(names, group.Ref.Name)
+		}
+	}
+	return names
+}
+
+func (a *app) instanceTypes(cmd *cobra.Command, _ []string, _ string) []cobra.Completion {
+	return capacity.TypesInUse(a.glance(cmd, []cluster.Source{cluster.Nodes}))
+}
+
+func (a *app) namespaceNames(cmd *cobra.Command, _ []string, _ string) (names []cobra.Completion) {
+	for _, namespace := range a.glance(cmd, []cluster.Source{cluster.Namespaces}).Kube.Namespaces.All() {
+		names = append(names, namespace.Name)
+	}
+	return names
+}
