@@ -77,6 +77,7 @@ AMI of AWS or your own, and a boot script may do no more than join the cluster, 
 func checkImages(p *audit.Pass) {
 	snap := p.Snapshot
 	p.Lacks(cluster.Nodegroups, cluster.EC2NodeClasses)
+	versions.RequireNodes(p)
 	for _, group := range snap.Groups {
 		f := audit.Finding{Object: group.Ref, Fix: "Move what it adds into DaemonSets or the NodeClass, or keep this group beside Auto Mode."}
 		nodegroup, kind := versions.Nodegroup(snap, group), versions.KindOf(snap, group)

@@ -30,6 +30,9 @@ type NodePool struct {
 				ExpireAfter   string                           `json:"expireAfter,omitempty"`
 			} `json:"spec,omitzero"`
 		} `json:"template,omitzero"`
+		Disruption struct {
+			Budgets []PoolBudget `json:"budgets,omitempty"`
+		} `json:"disruption,omitzero"`
 		Limits corev1.ResourceList `json:"limits,omitempty"`
 		Weight *int32              `json:"weight,omitempty"`
 		// Replicas marks a static pool, which does not grow for pending pods.
@@ -39,6 +42,13 @@ type NodePool struct {
 		Resources  corev1.ResourceList `json:"resources,omitempty"`
 		Conditions Conditions          `json:"conditions,omitempty"`
 	} `json:"status,omitzero"`
+}
+
+// PoolBudget limits how many of a pool's nodes are replaced at once. With no reasons it covers all, and with no schedule it always holds.
+type PoolBudget struct {
+	Nodes    string   `json:"nodes,omitempty"`
+	Reasons  []string `json:"reasons,omitempty"`
+	Schedule string   `json:"schedule,omitempty"`
 }
 
 // IsAutoMode reports whether EKS, and not a Karpenter in the cluster, runs the pool.

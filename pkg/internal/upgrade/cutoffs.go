@@ -8,14 +8,11 @@ import (
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
-	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/versions"
-	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // The first Kubernetes versions without each of these.
 const (
-	withoutAL2        cluster.Minor = 33
 	withoutCgroupV1   cluster.Minor = 35
 	withoutContainerd cluster.Minor = 36
 )
@@ -25,27 +22,6 @@ func nodesWhere(group *cluster.Group, test func(*cluster.Node) bool) []*cluster.
 }
 
 func isAL2(n *cluster.Node) bool { return n.OS == cluster.AL2 }
-
-// endsWithAL2 reports whether a group runs or would launch AL2, and so cannot be updated to that version.
-// Nodes that are already past the cut-off run an image that the operator builds.
-func endsWithAL2(snap *cluster.Snapshot, group *cluster.Group, to cluster.Minor) bool {
-	if to < withoutAL2 {
-		return false
-	}
-	if nodegroup := versions.Nodegroup(snap, group); nodegroup != nil && strings.HasPrefix(string(nodegroup.AmiType), "AL2_") {
-		return true
-	}
-	if class := imds.NodeClass(snap, group); class != nil && versions.ImageOf(snap, group) == versions.EKSImage {
-		if terms := class.Spec.AMISelectorTerms; class.Spec.AMIFamily == "AL2" || len(terms) > 0 && strings.HasPrefix(terms[0].Alias, "al2@") {
-			return true
-		}
-	}
-	return slices.ContainsFunc(group.Nodes, func(n *cluster.Node) bool { return isAL2(n) && n.Minor() < withoutAL2 })
-}
-
-func leaveAL2() string {
-	return words.Command("kubectl", "eks", "audit", "--for", "al2023") + " lists what would break and the steps."
-}
 
 func al2Rule() audit.Rule {
 	return audit.Rule{
@@ -60,12 +36,12 @@ could not follow, and the upgrade would stop halfway. A group without nodes is j
 			// A group without nodes is seen only through its description.
 			p.Lacks(cluster.Nodegroups, cluster.NodePools, cluster.EC2NodeClasses)
 			for _, group := range p.Snapshot.Groups {
-				if old := nodesWhere(group, isAL2); endsWithAL2(p.Snapshot, group, way.to) {
+				if old := nodesWhere(group, isAL2); versions.EndsWithAL2(p.Snapshot, group, way.to) {
 					p.Report(audit.Finding{
 						Object: group.Ref, Affected: cluster.NodeRefs(old),
 						Message: fmt.Sprintf("%s Amazon Linux 2, which has no EKS AMI for %s or later, so the group cannot follow the control plane.",
-							versions.NodesRun(len(old)), withoutAL2),
-						Fix: "Move to AL2023 or Bottlerocket first. " + leaveAL2(),
+							versions.NodesRun(len(old)), versions.WithoutAL2),
+						Fix: "Move to AL2023 or Bottlerocket first. " + versions.AL2Hint(),
 					})
 				}
 			}
@@ -74,6 +50,14 @@ could not follow, and the upgrade would stop halfway. A group without nodes is j
 }
 
 var bootsCgroupV1 = regexp.MustCompile(`^(Ubuntu (16|18|20)\.|Debian GNU/Linux (9|10) |(Red Hat Enterprise Linux( Server)?|CentOS (Linux|Stream)|Rocky Linux|AlmaLinux|Oracle Linux Server) [78]\b)`)
+
+func onCgroupV1(n *cluster.Node) bool {
+	return n.Minor() < withoutCgroupV1 && (isAL2(n) || bootsCgroupV1.MatchString(string(n.OS)))
+}
+
+func onContainerd1(n *cluster.Node) bool {
+	return strings.HasPrefix(n.Status.NodeInfo.ContainerRuntimeVersion, "containerd://1.")
+}
 
 func cgroupRule() audit.Rule {
 	return audit.Rule{
@@ -91,15 +75,14 @@ rebuilds up to 8. AWS takes care of Bottlerocket and Fargate.`,
 
 func checkCgroups(p *audit.Pass, way path) {
 	for _, group := range p.Snapshot.Groups {
-		old := nodesWhere(group, func(n *cluster.Node) bool {
-			return n.Minor() < withoutCgroupV1 && (isAL2(n) || bootsCgroupV1.MatchString(string(n.OS)))
-		})
+		old := nodesWhere(group, onCgroupV1)
 		if way.to >= withoutCgroupV1 && len(old) > 0 {
 			p.Report(audit.Finding{
 				Object: group.Ref, Affected: cluster.NodeRefs(old),
-				Message: fmt.Sprintf("%s %s, which boots with cgroup v1. From %s the kubelet refuses to start there.",
+				Message: fmt.Sprintf("%s %s, which boots with cgroup v1 by default. From %s the kubelet refuses to start there.",
 					versions.NodesRun(len(old)), old[0].Status.NodeInfo.OSImage, withoutCgroupV1),
-				Fix: "Move to an OS with cgroup v2, such as AL2023, Ubuntu 22.04 or RHEL 9. Old Java and Node.js runtimes misread memory limits there.",
+				Fix: "Move to an OS with cgroup v2, such as AL2023, Ubuntu 22.04 or RHEL 9. Old Java and Node.js runtimes misread memory limits there. " +
+					"If `stat -fc %T /sys/fs/cgroup` on these nodes already prints cgroup2fs, ignore this finding.",
 			})
 		}
 	}
@@ -124,15 +107,15 @@ func checkContainerd(p *audit.Pass, way path) {
 	}
 	for _, group := range p.Snapshot.Groups {
 		kind := versions.KindOf(p.Snapshot, group)
-		if kind == cluster.Fargate || kind == cluster.AutoMode {
+		// No update reaches a group that ends with AL2, and upgrade/al2 says so.
+		if kind == cluster.Fargate || kind == cluster.AutoMode || versions.EndsWithAL2(p.Snapshot, group, way.to) && versions.ImageOf(p.Snapshot, group) == versions.EKSImage {
 			continue
 		}
 		old := nodesWhere(group, func(n *cluster.Node) bool {
-			runtime := n.Status.NodeInfo.ContainerRuntimeVersion
-			if runtime == "" {
+			if n.Status.NodeInfo.ContainerRuntimeVersion == "" {
 				p.Unknown("nodes of %s report no container runtime", group.Ref)
 			}
-			return strings.HasPrefix(runtime, "containerd://1.")
+			return onContainerd1(n)
 		})
 		if len(old) == 0 {
 			continue

@@ -58,6 +58,8 @@ type guide struct {
 	way    path
 	addons []*addon
 	steps  []string
+	// karpenter is its version so far, or "" if it is absent or does not tell.
+	karpenter string
 	// replaced are the AL2 groups that an earlier step has moved away from.
 	replaced []*cluster.Group
 }
@@ -69,11 +71,10 @@ func (g *guide) add(format string, args ...any) {
 // catchUp removes the skew that there is today.
 func (g *guide) catchUp() {
 	from := g.way.from
-	if least := versions.LeastKarpenter(min(g.way.to, newestKnown)); least != "" {
-		if k := g.snap.Installed(cluster.KarpenterController); k != nil && k.Version != nil && versions.CompareBuilds(k.Version.String(), least) < 0 {
-			g.add("Upgrade Karpenter and its CRDs from %s to %s or later.", k.Version, least)
-		}
+	if k := g.snap.Installed(cluster.KarpenterController); k != nil && k.Version != nil {
+		g.karpenter = k.Version.String()
 	}
+	g.upgradeKarpenter(from + 1)
 	for _, a := range g.addons {
 		if minor := cluster.ParseMinor(a.version); a.name == string(cluster.KubeProxy) && minor != 0 && minor < from {
 			g.update(a, a.best(from), from)
@@ -81,24 +82,51 @@ func (g *guide) catchUp() {
 	}
 	for _, group := range g.snap.Groups {
 		lags := slices.ContainsFunc(slices.Collect(maps.Keys(versions.Kubelets(g.snap, group))), func(m cluster.Minor) bool { return m != 0 && m < from })
-		if lags && !endsWithAL2(g.snap, group, from+1) {
+		if lags && !versions.EndsWithAL2(g.snap, group, from+1) {
 			g.add("Catch up to %s. %s", from, versions.UpdateNodes(g.snap, group, from))
 		}
 	}
 }
 
+// upgradeKarpenter goes only as far as that Kubernetes version needs, as a later Karpenter may not run on the present one.
+func (g *guide) upgradeKarpenter(minor cluster.Minor) {
+	least := versions.LeastKarpenter(minor)
+	if g.karpenter == "" || least == "" || versions.CompareBuilds(g.karpenter, least) >= 0 {
+		return
+	}
+	step := fmt.Sprintf("Upgrade Karpenter and its CRDs from %s to %s or later.", g.karpenter, least)
+	if versions.CompareBuilds(g.karpenter, "1.0") < 0 && versions.CompareBuilds(least, "1.0") >= 0 {
+		step += " Go by way of 1.0 and its migration guide, as its APIs change there."
+	}
+	g.steps, g.karpenter = append(g.steps, step), least
+}
+
 // prepare does what must come before the control plane's step to a version.
 func (g *guide) prepare(minor cluster.Minor) {
+	g.upgradeKarpenter(minor)
 	for _, a := range g.addons {
 		if bridge := a.bridge(minor); bridge != "" && !a.suits(minor) {
 			g.update(a, bridge, minor)
 		}
 	}
 	for _, group := range g.snap.Groups {
-		if !slices.Contains(g.replaced, group) && endsWithAL2(g.snap, group, minor) {
+		if !slices.Contains(g.replaced, group) && versions.EndsWithAL2(g.snap, group, minor) {
 			g.replaced = append(g.replaced, group)
-			g.add("Move %s off Amazon Linux 2, which has no AMI for %s. %s", group.Ref, minor, leaveAL2())
+			g.add("%s", versions.UpdateNodes(g.snap, group, minor))
 		}
+		if !slices.Contains(g.replaced, group) {
+			g.prepareImage(group, minor)
+		}
+	}
+}
+
+// prepareImage meets the cut-offs that no update from AWS meets for the group.
+func (g *guide) prepareImage(group *cluster.Group, minor cluster.Minor) {
+	if minor == withoutCgroupV1 && slices.ContainsFunc(group.Nodes, onCgroupV1) {
+		g.add("Move %s to an OS with cgroup v2, without which the %s kubelet does not start.", group.Ref, minor)
+	}
+	if minor == withoutContainerd && versions.ImageOf(g.snap, group) != versions.EKSImage && slices.ContainsFunc(group.Nodes, onContainerd1) {
+		g.add("Put containerd 2 in the image of %s, as %s needs it.", group.Ref, minor)
 	}
 }
 

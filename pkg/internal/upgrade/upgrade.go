@@ -17,7 +17,7 @@ const newestKnown cluster.Minor = 36
 func Rules() []audit.Rule {
 	rules := []audit.Rule{
 		targetRule(), insightRule(), addonRule(), al2Rule(), cgroupRule(), containerdRule(),
-		controlPlaneRule(), surgeRule(), templateRule(), gitRepoRule(), nginxRule(), ipvsRule(),
+		controlPlaneRule(), surgeRule(), templateRule(), driftRule(), gitRepoRule(), nginxRule(), ipvsRule(),
 	}
 	for i := range rules {
 		rules[i].When = []audit.ChangeKind{audit.Upgrade}

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/fixture"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/upgrade"
 )
@@ -118,9 +119,29 @@ func TestTemplates(t *testing.T) {
 	check(t, c, "next", "launch-template").Finds("asg/own", "nodegroup/blue").Says("whose latest is 3")
 }
 
+func TestDriftBlocked(t *testing.T) {
+	with := func(budget string) *fixture.Cluster {
+		c := fixture.New()
+		c.Node("k", "").Labels[cluster.LabelNodePool] = "main"
+		c.Object("karpenter.sh/v1", "NodePool", "main", "spec: {disruption: {budgets: [{nodes: 10%}, "+budget+"]}}")
+		return c
+	}
+	check(t, with("{nodes: '0', reasons: [Empty]}"), "next", "drift-blocked").Quiet()
+	check(t, with("{nodes: '0', schedule: '@daily', duration: 8h}"), "next", "drift-blocked").Quiet()
+	check(t, with("{nodes: '0'}"), "next", "drift-blocked").Finds("nodepool/main")
+	check(t, with("{nodes: 0%, reasons: [Drifted]}"), "next", "drift-blocked").Finds("nodepool/main")
+	c := with("{nodes: '5'}")
+	_, pods := c.Deployment("web", nil, "k")
+	pods[0].Annotations = map[string]string{"karpenter.sh/do-not-disrupt": "true"}
+	check(t, c, "next", "drift-blocked").Says("deployment/default/web holds 1 node")
+}
+
 func TestStepsGoOneMinorAtATime(t *testing.T) {
 	c := fixture.New()
 	c.Node("a", "blue").Status.NodeInfo.KubeletVersion = "v1.33.1"
+	own := &c.Node("b", "own").Status.NodeInfo
+	own.OSImage, own.ContainerRuntimeVersion, c.Nodegroup("own").AmiType = "Ubuntu 20.04.6 LTS", "containerd://1.7.2", ekstypes.AMITypesCustom
+	c.Deployment("karpenter/karpenter", fixture.WithImage("public.ecr.aws/karpenter/controller:1.6.3"), "a")
 	c.InstallAddon("coredns", "v1.0.0-eksbuild.1")
 	c.OfferAddon("coredns", "v1.1.0-eksbuild.1", "1.34", "1.35")
 	c.OfferAddon("coredns", "v1.2.0-eksbuild.1", "1.36")
@@ -130,7 +151,8 @@ func TestStepsGoOneMinorAtATime(t *testing.T) {
 	}
 	rest := strings.Join(steps, "\n")
 	for _, want := range []string{
-		"blue --kubernetes-version 1.34", "v1.1.0", "control plane to 1.35", "blue --kubernetes-version 1.35",
+		"from 1.6.3 to 1.9", "blue --kubernetes-version 1.34", "v1.1.0", "nodegroup/own to an OS with cgroup v2",
+		"control plane to 1.35", "blue --kubernetes-version 1.35", "from 1.9 to 1.13", "containerd 2 in the image of nodegroup/own",
 		"control plane to 1.36", "v1.2.0", "blue --kubernetes-version 1.36", "Stop at 1.36",
 	} {
 		var found bool

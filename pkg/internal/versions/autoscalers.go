@@ -9,11 +9,10 @@ import (
 
 // LeastKarpenter gives the oldest Karpenter that supports a Kubernetes version, or "" for one too new to be known.
 func LeastKarpenter(minor cluster.Minor) string {
-	if minor < 29 {
-		// The first release with NodePools, which is as far back as this tool looks.
-		return "0.32"
-	}
-	return map[cluster.Minor]string{29: "0.34", 30: "0.37", 31: "1.0.5", 32: "1.2", 33: "1.5", 34: "1.6", 35: "1.9", 36: "1.13"}[minor]
+	return map[cluster.Minor]string{
+		24: "0.21", 25: "0.25", 26: "0.28", 27: "0.28", 28: "0.31", 29: "0.34", 30: "0.37",
+		31: "1.0.5", 32: "1.2", 33: "1.5", 34: "1.6", 35: "1.9", 36: "1.13",
+	}[max(minor, 24)]
 }
 
 func karpenterRule() audit.Rule {

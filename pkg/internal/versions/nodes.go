@@ -9,6 +9,7 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
@@ -25,6 +26,20 @@ func Nodegroup(snap *cluster.Snapshot, group *cluster.Group) *ekstypes.Nodegroup
 		return nil
 	}
 	return snap.AWS.Nodegroups.Get(group.Ref.Name)
+}
+
+// RequireNodes lists a rule as not checked where the files have no Node, though EKS says that a group has some.
+// AWS's replies alone would otherwise read as a cluster with nothing to break.
+func RequireNodes(p *audit.Pass) {
+	if len(p.Snapshot.Nodes) > 0 || !p.Snapshot.Status(cluster.Nodes).Assumed {
+		return
+	}
+	for _, group := range p.Snapshot.AWS.Nodegroups.All() {
+		if group.ScalingConfig != nil && aws.ToInt32(group.ScalingConfig.DesiredSize) > 0 {
+			p.Unknown("EKS says that nodegroup/%s has nodes, and the files have none: add the output of kubectl, as docs/input.md shows", aws.ToString(group.NodegroupName))
+			return
+		}
+	}
 }
 
 // KindOf gives the kind of a group's nodes, even if it has none.
@@ -75,6 +90,9 @@ func ImageOf(snap *cluster.Snapshot, group *cluster.Group) Image {
 
 // UpdateNodes says how a group's nodes get to a Kubernetes version that the control plane has reached.
 func UpdateNodes(snap *cluster.Snapshot, group *cluster.Group, to cluster.Minor) string {
+	if EndsWithAL2(snap, group, to) {
+		return fmt.Sprintf("Move %s off Amazon Linux 2, which has no AMI for %s. %s", group.Ref, to, AL2Hint())
+	}
 	switch KindOf(snap, group) {
 	case cluster.Managed:
 		return updateManaged(snap, group, to)

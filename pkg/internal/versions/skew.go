@@ -73,6 +73,7 @@ func checkKubelets(p *audit.Pass) {
 	if !ok {
 		return
 	}
+	RequireNodes(p)
 	for _, group := range p.Snapshot.Groups {
 		byMinor := Kubelets(p.Snapshot, group)
 		for _, minor := range slices.Sorted(maps.Keys(byMinor)) {
@@ -91,6 +92,8 @@ func checkKubelets(p *audit.Pass) {
 			}
 			if minor == current {
 				f.Fix = "Update the nodes after each step of the control plane, as the steps say."
+			} else if minor > current {
+				f.Fix = fmt.Sprintf("Replace them with nodes on an image for %s, or upgrade the control plane to %s.", current, minor)
 			}
 			if severity == audit.Warning && KindOf(p.Snapshot, group) == cluster.AutoMode {
 				f.Severity = audit.Info

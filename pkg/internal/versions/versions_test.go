@@ -5,6 +5,7 @@ import (
 
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/fixture"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/versions"
 )
@@ -65,5 +66,20 @@ func TestAutoscalers(t *testing.T) {
 func TestBuildsCompareAsNumbers(t *testing.T) {
 	if versions.CompareBuilds("v1.19.6-eksbuild.10", "v1.19.6-eksbuild.9") <= 0 || versions.CompareBuilds("v1.9.0-eksbuild.9", "v1.10.0-eksbuild.1") >= 0 {
 		t.Error("versions are ordered as text")
+	}
+}
+
+func TestSkewFixesCanBeDone(t *testing.T) {
+	c := fixture.New()
+	c.AL2Node("a", "old").Status.NodeInfo.KubeletVersion = "v1.32.1"
+	c.Node("b", "ahead").Status.NodeInfo.KubeletVersion = "v1.35.1"
+	c.Check(t, versions.Rules(), "versions/kubelet-skew").Says("Move nodegroup/old off Amazon Linux 2", "or upgrade the control plane to 1.35")
+}
+
+func TestKarpenterFloorsOfOldVersions(t *testing.T) {
+	for minor, want := range map[cluster.Minor]string{23: "0.21", 27: "0.28", 28: "0.31", 29: "0.34"} {
+		if got := versions.LeastKarpenter(minor); got != want {
+			t.Errorf("the floor for %s is %q, want %q", minor, got, want)
+		}
 	}
 }
