@@ -33,6 +33,9 @@ func TestRules(t *testing.T) {
 		check(strings.TrimPrefix(rule.ID, "auto-mode/")).Quiet()
 	}
 
+	*policies.AttachedPolicies[2].PolicyArn += "V2"
+	check("cluster-role").Quiet()
+
 	c.AuthenticationMode(ekstypes.AuthenticationModeConfigMap)
 	check("cluster").Says("error", "CONFIG_MAP")
 	*role.AssumeRolePolicyDocument = strings.Replace(*role.AssumeRolePolicyDocument, "*", "AssumeRole", 1)

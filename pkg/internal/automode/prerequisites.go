@@ -123,7 +123,10 @@ func checkPolicies(p *audit.Pass, ref cluster.Ref) {
 	}
 	prefix := "arn:" + cmp.Or(snap.Origin.Partition, "aws") + ":iam::aws:policy/"
 	has := func(name string) bool {
-		return slices.ContainsFunc(list.AttachedPolicies, func(a iamtypes.AttachedPolicy) bool { return aws.ToString(a.PolicyArn) == prefix+name })
+		// AWS revises a policy under a new name, as with AmazonEKSBlockStoragePolicyV2.
+		return slices.ContainsFunc(list.AttachedPolicies, func(a iamtypes.AttachedPolicy) bool {
+			return strings.TrimSuffix(aws.ToString(a.PolicyArn), "V2") == prefix+name
+		})
 	}
 	missing := slices.DeleteFunc([]string{
 		"AmazonEKSClusterPolicy", "AmazonEKSComputePolicy", "AmazonEKSBlockStoragePolicy", "AmazonEKSLoadBalancingPolicy", "AmazonEKSNetworkingPolicy",
