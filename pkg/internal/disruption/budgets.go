@@ -79,8 +79,9 @@ func blocksRule() audit.Rule {
 gives up after 15 minutes, and Karpenter and Cluster Autoscaler cannot remove the node. The arithmetic is that of
 drain-to. With --for VERSION it is an error.
 
-A budget that an operator owns is one level less severe, as database operators commonly guard a primary this way
-and move it when its node is cordoned. Pods of DaemonSets and on Fargate are never drained, and do not count.`,
+A budget that an operator owns is one level less severe if a Ready standby runs outside it, as database operators
+guard a primary this way and move it when its node is cordoned. Pods of DaemonSets and on Fargate are never
+drained, and do not count.`,
 		When:  whenNodesGo(),
 		Needs: budget.Sources(),
 		Uses:  []cluster.Source{cluster.Nodes},
@@ -109,11 +110,19 @@ func checkBlocks(p *audit.Pass) {
 		}
 		f.Message += " " + stall(p.Snapshot, pods)
 		if owner := metav1.GetControllerOfNoCopy(b); owner != nil {
-			f.Severity = map[audit.Severity]audit.Severity{audit.Error: audit.Warning, audit.Warning: audit.Info}[f.Severity]
+			if hasStandby(p.Snapshot, pods[0], b.Pods) {
+				f.Severity = map[audit.Severity]audit.Severity{audit.Error: audit.Warning, audit.Warning: audit.Info}[f.Severity]
+			}
 			f.Fix = fmt.Sprintf("%s %s owns it. See that its operator moves the pods off a cordoned node, or change the budget there.", owner.Kind, owner.Name)
 		}
 		p.Report(f)
 	}
+}
+
+// hasStandby reports whether the pod's workload has a Ready pod besides the guarded ones.
+func hasStandby(snap *cluster.Snapshot, pod *corev1.Pod, guarded []*corev1.Pod) bool {
+	w := snap.Workload(snap.Owner(pod))
+	return w != nil && slices.ContainsFunc(w.Pods, func(other *corev1.Pod) bool { return cluster.IsReady(other) && !slices.Contains(guarded, other) })
 }
 
 func exhaustedRule() audit.Rule {

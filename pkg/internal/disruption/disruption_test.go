@@ -3,6 +3,7 @@ package disruption_test
 import (
 	"testing"
 
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -28,6 +29,9 @@ func TestBudgets(t *testing.T) {
 	check("", "blocks-drain").Says("warning", "at least 3 replicas", "nodegroup/blue")
 	check("next", "blocks-drain").Says("error")
 	pdb.OwnerReferences = []metav1.OwnerReference{{Kind: "Database", Name: "db", Controller: new(true)}}
+	check("next", "blocks-drain").Says("error", "Database db owns it")
+	pods[0].Labels = map[string]string{"app": "web", "role": "primary"}
+	pdb.Spec.Selector = &metav1.LabelSelector{MatchLabels: pods[0].Labels}
 	check("", "blocks-drain").Says("info", "Database db owns it")
 	c.PDB("all").Spec.Selector = &metav1.LabelSelector{}
 	check("", "overlap").Finds("deployment/default/web").Says("all and web")
@@ -46,4 +50,17 @@ func TestVolumeZone(t *testing.T) {
 	c.Check(t, disruption.Rules(), "disruption/volume-zone").Finds("statefulset/default/db").Says("eu-west-1a")
 	c.PoolWithClass("any", "{}\nstatus: {subnets: [{id: subnet-a, zone: eu-west-1a}]}")
 	c.Check(t, disruption.Rules(), "disruption/volume-zone").Quiet()
+}
+
+func TestASelfManagedGroupInOneZoneReplacesItsNodeThere(t *testing.T) {
+	c := fixture.New()
+	c.InScalingGroup(c.Node("a", ""), "own")
+	asg := &astypes.AutoScalingGroup{AutoScalingGroupName: new("own")}
+	c.Add(asg)
+	_, pods := c.StatefulSet("db", nil, "a")
+	c.MountVolume(pods[0], "ebs.csi.aws.com")
+	asg.AvailabilityZones = []string{"eu-west-1a"}
+	c.Check(t, disruption.Rules(), "disruption/volume-zone").Quiet()
+	asg.AvailabilityZones = []string{"eu-west-1a", "eu-west-1b"}
+	c.Check(t, disruption.Rules(), "disruption/volume-zone").Finds("statefulset/default/db")
 }

@@ -22,11 +22,13 @@ func volumeZoneRule() audit.Rule {
 		Doc: `An EBS volume attaches only in its own zone. If no other node there passes the pod's selectors and tolerations,
 the pod stays Pending after its node goes, until a new node happens to start in that zone.
 
-It passes if a Karpenter or Auto Mode pool would launch a node for the pod, or if its managed group lives in that
+It passes if a Karpenter or Auto Mode pool would launch a node for the pod, or if its group lives in that
 zone alone, where a replacement is sure to start.`,
 		When:  []audit.ChangeKind{audit.Now, audit.Upgrade},
 		Needs: []cluster.Source{cluster.Nodes, cluster.Pods, cluster.Claims, cluster.Volumes},
-		Uses:  []cluster.Source{cluster.Namespaces, cluster.NodePools, cluster.EC2NodeClasses, cluster.AutoNodeClasses, cluster.Nodegroups},
+		Uses: []cluster.Source{
+			cluster.Namespaces, cluster.NodePools, cluster.EC2NodeClasses, cluster.AutoNodeClasses, cluster.Nodegroups, cluster.Instances, cluster.ScalingGroups,
+		},
 		Check: checkVolumeZones,
 	}
 }
@@ -111,6 +113,9 @@ func hasEBS(snap *cluster.Snapshot, pod *corev1.Pod) bool {
 }
 
 func isReplacedInZone(snap *cluster.Snapshot, node *cluster.Node) bool {
+	if asg := snap.ScalingGroup(node.Group); asg != nil && len(asg.AvailabilityZones) > 0 && node.NodeKind == cluster.SelfManaged {
+		return len(asg.AvailabilityZones) == 1
+	}
 	if nodegroup := snap.AWS.Nodegroups.Get(node.Group.Name); node.NodeKind == cluster.Managed && nodegroup != nil {
 		return len(nodegroup.Subnets) == 1
 	}
