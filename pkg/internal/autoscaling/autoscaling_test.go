@@ -28,7 +28,8 @@ func TestKarpenter(t *testing.T) {
 	check(t, c, "node-class").Finds("nodepool/full", "nodepool/loose").Says("does not exist", "no subnets")
 	check(t, c, "karpenter-on-own-nodes").Says("error")
 	check(t, c, "pool-at-limit").Finds("nodepool/full").Says("cpu 8 of 8")
-	check(t, c, "ami-latest").Finds("ec2nodeclass/loose")
+	c.PoolWithClass("old", "{amiFamily: AL2023}")
+	check(t, c, "ami-latest").Finds("ec2nodeclass/loose", "ec2nodeclass/old")
 }
 
 func TestClusterAutoscaler(t *testing.T) {

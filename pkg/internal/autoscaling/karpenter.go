@@ -157,6 +157,14 @@ func checkLatest(p *audit.Pass) {
 		}
 	}
 	for _, class := range p.Snapshot.Kube.EC2NodeClasses.All() {
+		// Before Karpenter 1.0, a class without terms follows the latest AMI of its family.
+		if family := class.Spec.AMIFamily; len(class.Spec.AMISelectorTerms) == 0 && family != "" && len(pools[class.Name]) > 0 {
+			p.Report(audit.Finding{
+				Object: cluster.RefTo("EC2NodeClass", class), Affected: pools[class.Name],
+				Message: fmt.Sprintf("It selects no AMI, so each %s release replaces its nodes with an image that you have not tried.", family),
+				Fix:     "Name an AMI in amiSelectorTerms, and move it on after a trial elsewhere.",
+			})
+		}
 		for _, term := range class.Spec.AMISelectorTerms {
 			// Windows aliases cannot be pinned.
 			if family, latest := strings.CutSuffix(term.Alias, "@latest"); latest && len(pools[class.Name]) > 0 && !strings.HasPrefix(family, "windows") {

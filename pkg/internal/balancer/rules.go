@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
@@ -22,11 +23,12 @@ func controllerRule() audit.Rule {
 		Summary:  "A Service or Ingress needs an absent AWS Load Balancer Controller",
 		Doc: `EKS does not install the controller. Without it an ALB Ingress, or a Service of the class service.k8s.aws/nlb or
 the type external, gets no load balancer, and one that exists keeps sending to pods and nodes that are gone. A
-controller that is scaled to zero is absent. Auto Mode serves only its own classes.`,
+controller that is scaled to zero is absent. Auto Mode serves only its own classes, and only while it is on.`,
 		When:  []audit.ChangeKind{audit.Now, audit.Upgrade},
 		Needs: []cluster.Source{cluster.Services, cluster.Ingresses, cluster.IngressClasses},
-		Uses:  cluster.SoftwareSources(),
+		Uses:  append(cluster.SoftwareSources(), cluster.EKSCluster, cluster.Nodes),
 		Check: func(p *audit.Pass) {
+			checkAutoModeClasses(p)
 			refs := Owned(p.Snapshot, Controller)
 			if len(refs) == 0 || p.Snapshot.Installed(cluster.LoadBalancerController) != nil || p.Lacks(cluster.Deployments) {
 				return
@@ -39,6 +41,25 @@ controller that is scaled to zero is absent. Auto Mode serves only its own class
 				})
 			}
 		},
+	}
+}
+
+func checkAutoModeClasses(p *audit.Pass) {
+	snap := p.Snapshot
+	refs := Owned(snap, AutoMode)
+	if len(refs) == 0 || slices.ContainsFunc(snap.Nodes, func(n *cluster.Node) bool { return n.NodeKind == cluster.AutoMode }) || p.Lacks(cluster.EKSCluster) {
+		return
+	}
+	// Compute and load balancing are switched on together.
+	if c := snap.AWS.Cluster; c != nil && c.ComputeConfig != nil && aws.ToBool(c.ComputeConfig.Enabled) {
+		return
+	}
+	for _, ref := range refs {
+		p.Report(audit.Finding{
+			Object:  ref,
+			Message: "Its class is Auto Mode's, and Auto Mode is off, so no load balancer is made for it.",
+			Fix:     "Turn on Auto Mode, or create it again with a class of the AWS Load Balancer Controller.",
+		})
 	}
 }
 

@@ -3,6 +3,8 @@ package balancer_test
 import (
 	"testing"
 
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/balancer"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/fixture"
 )
@@ -13,6 +15,8 @@ func TestRules(t *testing.T) {
 	c.Deployment("web", nil, "a")
 	check := func(slug string) fixture.Result { return c.Check(t, balancer.Rules(), "balancer/"+slug) }
 	c.Object("v1", "Service", "auto", "spec: {type: LoadBalancer, loadBalancerClass: eks.amazonaws.com/nlb, selector: {app: web}}")
+	check("controller-missing").Finds("service/default/auto").Says("Auto Mode is off")
+	c.EKS.ComputeConfig = &ekstypes.ComputeConfigResponse{Enabled: new(true)}
 	check("controller-missing").Quiet()
 	check("classic").Quiet()
 	check("no-readiness-gate").Says("eks.amazonaws.com/pod-readiness-gate-inject=enabled")

@@ -74,7 +74,10 @@ func (s patient) check(p *audit.Pass) {
 		for i, issue := range s.issues {
 			texts[i] = issue.String()
 		}
-		f.Message = fmt.Sprintf("It is %s, and EKS reports %s.", s.status, strings.Join(slices.Compact(texts), "; "))
+		f.Message = fmt.Sprintf("EKS reports %s.", strings.Join(slices.Compact(texts), "; "))
+		if s.status != "" {
+			f.Message = fmt.Sprintf("It is %s, and %s", s.status, f.Message)
+		}
 	case s.status == "DEGRADED" || strings.HasSuffix(s.status, "FAILED"):
 		f.Message = fmt.Sprintf("It is %s, and EKS gives no cause.", s.status)
 	case upgrading && strings.HasSuffix(s.status, "ING"):

@@ -48,8 +48,8 @@ func driverRule() audit.Rule {
 Pending, or its volume cannot be attached. Auto Mode's own driver serves only ebs.csi.eks.amazonaws.com.
 
 A claim is an error. A class that no claim uses is for information, and the gp2 class that EKS makes passes unless
-it is the default. Fargate mounts existing EFS volumes without a driver. EKS registers the EFS CSIDriver object in
-every cluster, so that object alone does not count.`,
+it is the default. Fargate mounts existing EFS volumes without a driver. EKS can register the EFS CSIDriver object for
+Fargate's sake, so that object alone does not count, though it makes the claim a warning if no CSINode was read.`,
 		When:  []audit.ChangeKind{audit.Now, audit.Upgrade},
 		Needs: []cluster.Source{cluster.StorageClasses, cluster.Claims, cluster.Volumes, cluster.Nodes, cluster.Pods},
 		Uses:  append(cluster.SoftwareSources(), cluster.CSIDrivers, cluster.CSINodes, cluster.EKSCluster),
@@ -92,6 +92,10 @@ func checkDrivers(p *audit.Pass) {
 	snap := p.Snapshot
 	absent, used, mounted := absentDrivers(snap), map[*storagev1.StorageClass]bool{}, mountedOffFargate(snap)
 	report := func(f audit.Finding, driver string) {
+		// With no CSINode to look at, the CSIDriver object may be all that the files show of an installed driver.
+		if f.Severity == "" && snap.Kube.CSIDrivers.Get(driver) != nil && snap.Kube.CSINodes.Len() == 0 {
+			f.Severity = audit.Warning
+		}
 		if f.Fix = absent[driver]; f.Fix != "" && !p.Lacks(cluster.CSIDrivers, cluster.CSINodes) {
 			p.Report(f)
 		}
