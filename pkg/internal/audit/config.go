@@ -9,7 +9,7 @@ import (
 
 // ReadConfig reads a config file, which is UTF-8 by now.
 func ReadConfig(name string, r io.Reader, rules []Rule) (Config, error) {
-	s, root, _ := openStored(name, r, "docs/ci.md shows a config file", "AuditConfig")
+	s, root, _ := openStored(name, r, "docs/ci.md shows a config file", "AuditConfig", "")
 	top := s.mapping(root, "apiVersion", "kind", "only", "ignore")
 	var config Config
 	for _, node := range s.list(top.values["only"]) {

@@ -37,6 +37,7 @@ type mapping struct {
 }
 
 // openStored gives a file's one document and its kind, once its format version and kind are known to be right.
+// If the kinds include "", the file may leave both out.
 func openStored(name string, r io.Reader, remedy string, kinds ...string) (*stored, *yaml.Node, string) {
 	s := &stored{name: name}
 	root := s.parse(r, remedy)
@@ -45,6 +46,7 @@ func openStored(name string, r io.Reader, remedy string, kinds ...string) (*stor
 	version, kind := s.text(head.values["apiVersion"]), s.text(head.values["kind"])
 	group, _, _ := strings.Cut(cluster.APIVersion, "/")
 	switch {
+	case version == "" && kind == "" && slices.Contains(kinds, ""):
 	case version != cluster.APIVersion && strings.HasPrefix(version, group+"/v"):
 		s.fail(head.values["apiVersion"], "it has format %s, and this build reads %s: upgrade kubectl eks", version, cluster.APIVersion)
 	case version != cluster.APIVersion || !slices.Contains(kinds, kind):

@@ -36,6 +36,10 @@ func TestConfigVersion1(t *testing.T) {
 	}
 }
 
+func TestAConfigNeedsNoHeader(t *testing.T) {
+	same(t, "nodes", audit.Selectors(must(audit.ReadConfig("eks.yaml", strings.NewReader("only: [nodes]"), rules.All())).Only))
+}
+
 func TestBaselineVersion1(t *testing.T) {
 	all := savings("baseline-v1.json")
 	all["escaped slashes"] = strings.ReplaceAll(all["clean"], "/", `\/`)
@@ -59,8 +63,8 @@ func readBaseline(text, change string) (*audit.Baseline, error) {
 func TestAWrongConfigNamesThePlace(t *testing.T) {
 	const ignore = configHead + "ignore:\n- rule: nodes/al2\n"
 	for text, want := range map[string]string{
-		"":              "eks.yaml is empty",
-		"only: [nodes]": "line 1: it must have `apiVersion: kubectl-eks/v1`",
+		"":               "eks.yaml is empty",
+		"apiVersion: v1": "line 1: it must have `apiVersion: kubectl-eks/v1`",
 		"apiVersion: kubectl-eks/v2\nkind: AuditConfig\nlater: 1": "line 1: it has format kubectl-eks/v2, and this build reads kubectl-eks/v1: upgrade",
 		"apiVersion: kubectl-eks/v1\nkind: Audit":                 "`kind: AuditConfig`",
 		configHead + "ignores: []":                                `line 3: unknown key "ignores"`,

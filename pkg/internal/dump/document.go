@@ -131,7 +131,7 @@ func (l *loader) object(typeMeta metav1.TypeMeta, raw json.RawMessage) error {
 			return fmt.Errorf("%s %s: %w", typeMeta.Kind, obj.GetName(), err)
 		}
 		if obj.GetName() == "" {
-			return fmt.Errorf("this %s has no metadata.name: add it, or save the object again", typeMeta.Kind)
+			return fmt.Errorf("this %s has no metadata.name: add it or, if the file was cut short, save it again", typeMeta.Kind)
 		}
 		if kind.Source == cluster.Namespaces && obj.GetName() == metav1.NamespaceSystem {
 			if err := l.identity.noteUID(string(obj.GetUID())); err != nil {

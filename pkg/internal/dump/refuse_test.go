@@ -134,3 +134,12 @@ func TestAHugeFileIsRefusedUnread(t *testing.T) {
 	_, err := dump.Load([]string{path}, options())
 	wantError(t, err, "16 GiB")
 }
+
+func TestKubectlsWarningsBeforeJSONArePassedOver(t *testing.T) {
+	const warning = "Warning: v1 Endpoints is deprecated in v1.33+\r\n"
+	text := sample(t, "replies.json")
+	_, err := loadReader(strings.NewReader(warning + text))
+	check(t, err)
+	_, err = loadReader(strings.NewReader(warning + text[:strings.Index(text, `"spec"`)]))
+	wantError(t, err, "line 13", "cut short")
+}

@@ -58,11 +58,12 @@ func NewTextReader(r io.Reader) io.Reader {
 }
 
 var (
-	kubectlTable = regexp.MustCompile(`(?m)^(NAMESPACE|NAME|LAST SEEN) {2,}[A-Z]`)
-	awsTable     = regexp.MustCompile(`\A\s*(-{20,}\r?\n\||[A-Z]{4,}\t)`)
-	toolError    = regexp.MustCompile(`\A\s*(Error from server|error: |An error occurred \(|Unable to (locate credentials|connect to the server))`)
-	jsonStart    = regexp.MustCompile(`\A\s*(\[\s*)*(\{\s*("|\}|\z)|\[\s*("|\]|\z))`)
-	yamlSign     = regexp.MustCompile(`(?m)^(apiVersion|kind|cluster|nodegroup|Reservations):`)
+	kubectlTable    = regexp.MustCompile(`(?m)^(NAMESPACE|NAME|LAST SEEN) {2,}[A-Z]`)
+	awsTable        = regexp.MustCompile(`\A\s*(-{20,}\r?\n\||[A-Z]{4,}\t)`)
+	toolError       = regexp.MustCompile(`\A\s*(Error from server|error: |An error occurred \(|Unable to (locate credentials|connect to the server))`)
+	kubectlWarnings = regexp.MustCompile(`\A(Warning: .*\n)+`)
+	jsonStart       = regexp.MustCompile(`\A\s*(\[\s*)*(\{\s*("|\}|\z)|\[\s*("|\]|\z))`)
+	yamlSign        = regexp.MustCompile(`(?m)^(apiVersion|kind|cluster|nodegroup|Reservations):`)
 )
 
 func (l *loader) text(name string, r io.Reader) error {
@@ -74,9 +75,13 @@ func (l *loader) text(name string, r io.Reader) error {
 	if err := refuseOtherOutput(name, head); err != nil {
 		return err
 	}
+	// kubectl's warnings come first where 2>&1 or a copy from a terminal took them in.
+	warnings := kubectlWarnings.Find(head)
+	start, head := place{name, 1 + bytes.Count(warnings, []byte("\n"))}, head[len(warnings):]
 	claimed := yamlSign.Match(head) || slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(name)))
 	if jsonStart.Match(head) {
-		return l.jsonStream(place{name, 1}, in)
+		_, _ = in.Discard(len(warnings))
+		return l.jsonStream(start, in)
 	}
 	var syntax *syntaxError
 	if err = l.yamlStream(place{name, 1}, in); errors.As(err, &syntax) && !claimed {
