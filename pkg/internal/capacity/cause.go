@@ -116,7 +116,7 @@ func subnetCause(limit Limit, nodes ...*Node) string {
 		subject = words.Some(ids, 2) + words.Agree(len(ids), " has", " have")
 	}
 	if limit == ByFragmentation {
-		return subject + " free addresses but too few free /28 blocks"
+		return subject + " too few free /28 blocks among the free addresses"
 	}
 	return subject + " too few free addresses"
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 const (
@@ -75,6 +76,26 @@ func (c *cni) running(node *cluster.Node) *Settings {
 		// A real one always has variables. One without is a sketch in a hand-made file.
 		if container := cniContainer(&pod.Spec); container != nil && len(container.Env) > 0 {
 			return c.read(container, pod.Labels)
+		}
+	}
+	return nil
+}
+
+// crashOf describes an aws-node pod that the kubelet cannot keep running on the node, or gives nil.
+// The node stays Ready, as the CNI's files are still on its disk. The policy agent beside it hands out no addresses.
+func crashOf(node *cluster.Node) *Fault {
+	for _, pod := range node.Pods {
+		if !pod.Spec.HostNetwork || cluster.IsFinished(pod) || pod.DeletionTimestamp != nil || cniContainer(&pod.Spec) == nil {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(pod.Status.ContainerStatuses), func(s corev1.ContainerStatus) bool { return s.Name != awsNode })
+		for _, status := range slices.Concat(pod.Status.InitContainerStatuses, own) {
+			if w := status.State.Waiting; w != nil && (strings.HasSuffix(w.Reason, "BackOff") || strings.Contains(w.Reason, "Err")) {
+				return &Fault{
+					"not-running", "aws-node is in " + w.Reason,
+					"See why with " + words.Command("kubectl", "-n", pod.Namespace, "describe", "pod", pod.Name) + ", and in its log.",
+				}
+			}
 		}
 	}
 	return nil

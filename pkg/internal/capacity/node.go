@@ -2,6 +2,8 @@ package capacity
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -83,6 +85,8 @@ type Node struct {
 	trunkHeld  bool
 	// down is true where nothing hands out addresses, not even those attached.
 	down bool
+	// crash is kept apart from Fault, which a new node of the group would share.
+	crash *Fault
 	// doubt is why nothing can be promised, whatever the subnets hold.
 	doubt string
 	// awsCommand writes a command for the cluster's region.
@@ -95,6 +99,9 @@ func (n *Node) IsSchedulable() bool { return n.IsReady() && !n.Spec.Unschedulabl
 func (m *Model) newNode(node *cluster.Node) *Node {
 	n := &Node{Node: node, Basis: Known, awsCommand: m.snap.AWSCommand, ENIs: attachedENIs(node.Instance, m.attached[node.InstanceID])}
 	m.configure(n, cmp.Or(m.cni.running(node), m.cni.planned(node.Node)))
+	if n.crash = crashOf(node); n.crash != nil && n.Basis != NotApplicable {
+		n.doubt = cmp.Or(n.doubt, n.crash.Problem+", and no pod gets an address until it runs")
+	}
 	cooldown := 0
 	if n.Settings != nil {
 		cooldown = n.Settings.CooldownSeconds
@@ -152,6 +159,8 @@ func (m *Model) configure(n *Node, settings *Settings) {
 		m.configureWindows(n)
 	case settings == nil && !m.snap.Status(cluster.DaemonSets).Known():
 		n.doubt = m.snap.Status(cluster.DaemonSets).Reason
+	case settings == nil && m.isCNIUnseen(n):
+		n.doubt = "the VPC CNI attached ENIs there, but aws-node was not found: `kubectl get -n kube-system ds,pods -o json` would supply it"
 	case settings == nil:
 		notApplicable(OtherCNI, "aws-node does not run there, so another CNI gives pods their addresses")
 	case len(settings.Hidden) > 0:
@@ -165,6 +174,13 @@ func (m *Model) configure(n *Node, settings *Settings) {
 	if n.Settings != nil {
 		m.configureType(n)
 	}
+}
+
+// isCNIUnseen tells files that leave out kube-system from a cluster on another CNI, whose agent would be on the host network.
+func (m *Model) isCNIUnseen(n *Node) bool {
+	return len(m.cni.daemons) == 0 &&
+		!slices.ContainsFunc(n.Pods, func(pod *corev1.Pod) bool { return pod.Spec.HostNetwork }) &&
+		slices.ContainsFunc(n.ENIs, func(e *ENI) bool { return strings.HasPrefix(aws.ToString(e.raw.Description), cniDescription) })
 }
 
 func (m *Model) configureType(n *Node) {

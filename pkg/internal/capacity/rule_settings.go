@@ -17,7 +17,7 @@ func misconfiguredRule() audit.Rule {
 		Summary:  "Settings of the VPC CNI leave pods without addresses, or do nothing",
 		Doc: `Errors are settings under which a node gives pods no address: a combination that aws-node refuses to start with, a
 missing ENIConfig or one in the wrong zone, subnets that are all tagged to keep pods out, an instance type with no ENI
-left for pods, and Windows nodes without enable-windows-ipam.
+left for pods, and Windows nodes without enable-windows-ipam. So is an aws-node pod that crashes or cannot pull its image.
 
 Warnings are traps: MINIMUM_IP_TARGET without WARM_IP_TARGET is a hard ceiling; before v1.22 the subnet tag
 kubernetes.io/role/cni=0 lets pods in and does not keep them out; a node whose ENI slots were full gets no trunk for pod
@@ -115,9 +115,9 @@ func (m *Model) settingsFlaws(s *Settings) []flaw {
 
 // nodeFlaw gives the worst way in which the settings do not suit the node, or nil.
 func (m *Model) nodeFlaw(n *Node) *flaw {
-	switch {
-	case n.Fault != nil:
-		return &flaw{Fault{n.Fault.Key, n.Fault.Problem + ", so new pods get no address", n.Fault.Fix}, audit.Error}
+	switch fault := cmp.Or(n.Fault, n.crash); {
+	case fault != nil:
+		return &flaw{Fault{fault.Key, fault.Problem + ", so new pods get no address", fault.Fix}, audit.Error}
 	case n.pool == nil || n.Mode == AutoMode || n.Mode == Windows:
 		return nil
 	case n.usableENIs == 0:

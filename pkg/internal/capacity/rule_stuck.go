@@ -71,6 +71,8 @@ func (n *Node) whyStuck(pod *corev1.Pod) string {
 		return "the pod's own ENI for its security groups was not set up"
 	case n.Unserved > 0:
 		return n.cause(n.shortBy)
+	case n.crash != nil:
+		return n.crash.Problem
 	case n.Census.Cooling > 0:
 		return "the addresses of pods that just ended are still cooling down"
 	case n.Basis == NotApplicable:

@@ -55,6 +55,9 @@ func checkSubnetLow(p *audit.Pass) {
 		}
 		room := slices.MaxFunc(rooms, func(a, b *Room) int { return a.Addresses - b.Addresses })
 		f := audit.Finding{Object: subnet.Ref(), Fix: room.sample.subnetRemedy()}
+		if isHome := func(s SubnetRoom) bool { return s.ID == subnet.ID }; subnet.most.addresses() == 0 && slices.ContainsFunc(room.Subnets, isHome) {
+			f.Fix = "Free addresses there, or launch nodes in another subnet. A node's own address comes from this one, so more subnets for pods will not do."
+		}
 		var groups []string
 		for _, r := range rooms {
 			f.Affected, groups = append(f.Affected, r.Group), append(groups, r.Group.String())

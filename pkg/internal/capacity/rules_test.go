@@ -151,3 +151,43 @@ func TestLeakedENIs(t *testing.T) {
 	leak(unused, owner, fixture.Name)
 	n.check("leaked-enis").Finds("subnet/subnet-a", "subnet/subnet-unused").Says("1 detached ENI", "10 addresses", "delete-network-interface")
 }
+
+func TestACrashingCNIPromisesNothing(t *testing.T) {
+	n := newNetwork(t)
+	pod := n.plain().HostPods(1)[0]
+	pod.Spec.Containers[0].Name = "aws-node"
+	waits := func(container, reason string) {
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: container, State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason}}}}
+	}
+	for _, reason := range []string{"CrashLoopBackOff", "ErrImagePull"} {
+		waits("aws-node", reason)
+		equal(t, show(n.report().Nodes[0].Headroom), "?")
+		n.check("cni-misconfigured").Finds("nodegroup/blue").Says("error", reason, "describe pod "+pod.Name)
+	}
+	for container, reason := range map[string]string{"aws-node": "PodInitializing", "aws-eks-nodeagent": "CrashLoopBackOff"} {
+		waits(container, reason)
+		equal(t, show(n.report().Nodes[0].Headroom), "22")
+		n.check("cni-misconfigured").Quiet()
+	}
+}
+
+func TestFilesWithoutKubeSystemDoNotMeanAnotherCNI(t *testing.T) {
+	n := newNetwork(t)
+	n.CNI.Name, n.CNI.Spec.Template.Spec.Containers[0].Name = "other", "other"
+	host := n.BareHost("a", "blue", "m5.large", 110)
+	host.Attach(n.Home, 9, 0)
+	host.Attach(n.Home, 9, 0)
+	equal(t, show(n.report().Nodes[0].Headroom), "?")
+	n.check("phantom-slots").Finds().Unchecked()
+
+	host.HostPods(1)
+	equal(t, show(n.report().Nodes[0].Mode), string(capacity.OtherCNI))
+}
+
+func TestSubnetsForPodsDoNotCureAFullSubnetForNodes(t *testing.T) {
+	n := newNetwork(t)
+	n.plain()
+	n.Home.Leave(0)
+	n.Range("subnet-pods", "10.9.0.0/24").Tag(cniRole, "1")
+	n.check("subnet-low").Says("launch nodes in another subnet")
+}
