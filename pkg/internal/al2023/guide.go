@@ -21,6 +21,8 @@ func steps(snap *cluster.Snapshot, _ audit.Change) ([]string, error) {
 	switch {
 	case !snap.Has(cluster.Nodes):
 		return []string{"Run this again once the nodes can be read: the steps depend on them."}, nil
+	case len(old) == 0 && slices.ContainsFunc(groupsOf(snap), func(g *group) bool { return g.os == "" }):
+		return []string{"No node is known to run Amazon Linux 2, but the OS of some groups is unknown. Run this again once it can be read."}, nil
 	case len(old) == 0:
 		return []string{"No node runs Amazon Linux 2, so there are no pods to move."}, nil
 	}

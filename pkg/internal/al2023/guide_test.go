@@ -87,3 +87,9 @@ func TestStepsWithLittleToGoOn(t *testing.T) {
 	c.Deny(cluster.Nodes)
 	wantSteps(t, c, "the steps depend on them.")
 }
+
+func TestAnUnknownOSIsNotAFinishedMove(t *testing.T) {
+	c := fixture.New()
+	c.Node("n", "").Status.NodeInfo.OSImage = ""
+	wantSteps(t, c, "is unknown. Run this again once it can be read.")
+}

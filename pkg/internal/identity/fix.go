@@ -17,7 +17,8 @@ func GiveRole(snap *cluster.Snapshot, workload, account cluster.Ref) string {
 	if name == "default" {
 		// A role on the default account would go to every other pod that names none.
 		name = workload.Name
-		lead = fmt.Sprintf("Run it as a new service account, %s, and give that an IAM role", name)
+		lead = fmt.Sprintf("Make a new service account with %s, set it as serviceAccountName in the pod spec, and give it an IAM role",
+			words.Command("kubectl", "create", "sa", name, "-n", account.Namespace))
 	}
 	command := annotateCommand(account.Namespace, name, "ROLE_ARN")
 	if cluster.Derived(snap, func(s *cluster.Snapshot) mechanism { return mechanism{hasAgent(s)} }).podIdentity {

@@ -69,8 +69,8 @@ func newCatalogue(snap *cluster.Snapshot) catalogue {
 		verdict: Breaks, met: hasRegion, byEnv: true, problem: "asks IMDS for its region, and cannot start without it",
 		fix: fmt.Sprintf("Set AWS_REGION=%s in its environment.", cmp.Or(snap.Origin.Region, "REGION")),
 	}
-	// Only older releases of the autoscaler ask.
-	oldRegion := need{verdict: AtRisk, met: hasRegion, problem: "has no region set, and may ask IMDS for it", fix: region.fix}
+	// Only some releases of the autoscaler and of ExternalDNS ask.
+	maybeRegion := need{verdict: AtRisk, met: hasRegion, problem: "has no region set, and may ask IMDS for it", fix: region.fix}
 	controller := func(name string, needs ...need) []component {
 		return []component{{name: name, onNodeRole: Breaks, needs: needs}}
 	}
@@ -79,6 +79,8 @@ func newCatalogue(snap *cluster.Snapshot) catalogue {
 		"aws-load-balancer-controller": controller("the AWS Load Balancer Controller", vpcNeed(snap), region),
 		"aws-alb-ingress-controller":   controller("the AWS Load Balancer Controller", vpcNeed(snap), region),
 		"karpenter/controller":         controller("Karpenter", region),
+		"karpenter-controller":         controller("Karpenter", region),
+		"aws-gateway-controller":       controller("the AWS Gateway API Controller"),
 		"aws-controllers-k8s/*":        controller("an ACK controller"),
 		"cni-metrics-helper":           controller("the CNI metrics helper"),
 		"aws-ebs-csi-driver":           append(ebsNodePlugin(), controller("the EBS CSI controller")...),
@@ -86,9 +88,13 @@ func newCatalogue(snap *cluster.Snapshot) catalogue {
 			{name: "the EFS CSI node plugin", applies: isDaemon, onNodeRole: Safe},
 			{name: "the EFS CSI controller", onNodeRole: Breaks},
 		},
-		"cluster-autoscaler": {{name: "Cluster Autoscaler", applies: providerIs("--cloud-provider", "aws", ""), onNodeRole: Breaks, needs: []need{oldRegion}}},
+		"aws-fsx-csi-driver": {
+			{name: "the FSx CSI node plugin", applies: isDaemon, onNodeRole: NoEvidence},
+			{name: "the FSx CSI controller", onNodeRole: Breaks},
+		},
+		"cluster-autoscaler": {{name: "Cluster Autoscaler", applies: providerIs("--cloud-provider", "aws", ""), onNodeRole: Breaks, needs: []need{maybeRegion}}},
 		"external-dns": {
-			{name: "ExternalDNS", applies: providerIs("--provider", "aws", "aws-sd"), onNodeRole: Breaks},
+			{name: "ExternalDNS", applies: providerIs("--provider", "aws", "aws-sd"), onNodeRole: Breaks, needs: []need{maybeRegion}},
 			{name: "ExternalDNS", applies: providerIs("--provider", ""), onNodeRole: AtRisk},
 		},
 		"aws-node-termination-handler": terminationHandler(),
@@ -97,6 +103,8 @@ func newCatalogue(snap *cluster.Snapshot) catalogue {
 		"fluent-bit":                   {{name: "Fluent Bit", onNodeRole: NoEvidence, needs: []need{awsFilterNeed()}}},
 		"datadog/agent":                datadogAgent(),
 		"datadoghq/agent":              datadogAgent(),
+		"registry.datadoghq.com/agent": datadogAgent(),
+		"aws-mountpoint-s3-csi-driver": {{name: "the Mountpoint for S3 CSI driver", applies: isDaemon, onNodeRole: AtRisk}},
 		"aws-cli":                      likely("the AWS CLI"),
 		"aws-otel-collector":           likely("the ADOT collector"),
 		"aws-xray-daemon":              likely("the X-Ray daemon"),

@@ -148,7 +148,7 @@ func (m *Model) setting(g *Group) string {
 	nodegroup := m.snap.AWS.Nodegroups.Get(g.Ref.Name)
 	switch {
 	case g.Next.Template != nil:
-		return "a successor to " + TemplateName(g.Next.Template)
+		return "the version that follows " + TemplateName(g.Next.Template)
 	case g.Ref.Kind == cluster.KindNodePool:
 		return "the EC2NodeClass of " + g.Ref.String()
 	case g.Ref.Kind == cluster.KindNodegroup && nodegroup != nil && nodegroup.LaunchTemplate == nil:

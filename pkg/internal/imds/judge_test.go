@@ -133,6 +133,14 @@ func TestVerdicts(t *testing.T) {
 		"autoscaler":             {app{image: "cluster-autoscaler:1", args: []string{"--cloud-provider=aws"}}, role, imds.Breaks, ""},
 		"autoscaler elsewhere":   {app{image: "cluster-autoscaler:1", args: []string{"--cloud-provider=clusterapi"}}, role, imds.NoEvidence, ""},
 		"DNS":                    {app{image: "external-dns:1", args: []string{"--provider=aws"}}, role, imds.Breaks, ""},
+		"DNS, no region":         {app{image: "external-dns:1", args: []string{"--provider=aws"}, env: keys}, static, imds.AtRisk, "AWS_REGION"},
+		"DNS with IRSA":          {app{image: "external-dns:1", args: []string{"--provider=aws"}, has: irsa}, irsa, imds.Safe, ""},
+		"Karpenter, mirrored":    {app{image: "mirror.example/karpenter-controller:1"}, role, imds.Breaks, "Karpenter"},
+		"gateway controller":     {app{image: "aws-gateway-controller:1"}, role, imds.Breaks, "Gateway"},
+		"FSx controller":         {app{image: "aws-fsx-csi-driver:1"}, role, imds.Breaks, "FSx"},
+		"FSx node":               {app{image: "aws-fsx-csi-driver:1", daemon: true}, role, imds.NoEvidence, ""},
+		"Mountpoint":             {app{image: "aws-mountpoint-s3-csi-driver:1", daemon: true}, role, imds.AtRisk, "Mountpoint"},
+		"Datadog's own registry": {app{image: "registry.datadoghq.com/agent:7", daemon: true}, role, imds.AtRisk, "DD_HOSTNAME_FILE"},
 		"DNS elsewhere":          {app{image: "external-dns:1", args: []string{"--provider=cloudflare"}}, role, imds.NoEvidence, ""},
 		"handler on IMDS":        {app{image: "aws-node-termination-handler", daemon: true, has: irsa}, irsa, imds.Breaks, "hostNetwork"},
 		"handler on a queue":     {app{image: "aws-node-termination-handler", args: []string{"--enable-sqs-termination-draining"}, has: irsa}, irsa, imds.Safe, ""},
@@ -206,5 +214,12 @@ func TestFixUsesTheAgentWhereItRuns(t *testing.T) {
 	app{image: ebs, edit: fixture.AsAccount("")}.add(c, "n")
 	c.DaemonSet("kube-system/eks-pod-identity-agent", hostNetwork, "n")
 	c.Check(t, imds.Rules(), "imds/workload-breaks").
-		Says("a new service account", "create-pod-identity-association --cluster-name prod --namespace shop --service-account app")
+		Says("kubectl create sa app -n shop", "create-pod-identity-association --cluster-name prod --namespace shop --service-account app")
+}
+
+func TestFargateDoesNotHideANeedForIMDS(t *testing.T) {
+	c := fixture.New()
+	c.Node("f", "").Labels[cluster.LabelComputeType] = "fargate"
+	app{image: balancer, has: identity.IRSA}.add(c, "f")
+	wantVerdict(t, c, identity.IRSA, imds.Safe, "lack even today. The AWS Load Balancer Controller asks IMDS for its VPC id")
 }

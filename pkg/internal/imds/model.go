@@ -127,7 +127,12 @@ func (m *Model) assess(raw *cluster.Workload) *Workload {
 	}
 	w.Assessment, w.UsesNodeRole = m.explain(worst), worst[0].ofCredentials.Harmed()
 	if shelter := m.shelter(w.Sample); shelter != "" {
-		w.Assessment = Assessment{Credentials: w.Credentials, Verdict: Safe, Message: shelter, Note: m.tokensNote(w.Pods)}
+		note := m.tokensNote(w.Pods)
+		if w.Verdict == Breaks && !w.Sample.Spec.HostNetwork {
+			// The hop limit changes nothing for it, but "safe" alone would hide that it is failing now.
+			note = sentences([]string{"It needs IMDS, which its nodes lack even today.", w.Message})
+		}
+		w.Assessment = Assessment{Credentials: w.Credentials, Verdict: Safe, Message: shelter, Note: note}
 	}
 	if w.Verdict.Harmed() {
 		w.Fix = sentences([]string{w.Remedy, m.secondChoice(m.groupOf(w.Sample))})

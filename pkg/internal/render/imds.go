@@ -2,9 +2,11 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/identity"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
@@ -65,6 +67,10 @@ func (p *Printer) imdsWorkloads(view imds.View) {
 		p.Blank()
 		p.imdsWorkloadTable(rows)
 	}
+	if slices.ContainsFunc(view.Workloads, isSafeByRole) {
+		p.Blank()
+		p.Paragraph("", "IRSA and Pod Identity are taken to work here: `kubectl eks audit --for al2023` checks their roles, trust and agent.")
+	}
 	var closing []string
 	if hidden > 0 {
 		closing = append(closing, fmt.Sprintf("%d more %s safe.", hidden, words.Agree(hidden, "is", "are")))
@@ -82,6 +88,10 @@ func (p *Printer) imdsWorkloads(view imds.View) {
 	}
 	p.Blank()
 	p.Paragraph("", strings.Join(closing, " "))
+}
+
+func isSafeByRole(w imds.WorkloadRow) bool {
+	return w.AtHopLimit1 == imds.Safe && w.Credentials != nil && (*w.Credentials == identity.IRSA || *w.Credentials == identity.PodIdentity)
 }
 
 // shownWorkloads leaves out those with no evidence, and counts the safe ones past the first few. One with a note always stays.

@@ -29,7 +29,7 @@ func TestIMDSStaysShortOnALargeCluster(t *testing.T) {
 	}
 	view := imds.NewView(c.Snapshot(t), imds.Filter{})
 	for wide, counts := range map[bool]map[string]int{
-		false: {"n00 +38 alike": 1, "\nn39 ": 1, "AT-RISK": 5, "\ndeployment/shop/cli-": 7, "25 more are safe": 1, "nginx": 0, "cannot prove": 1},
+		false: {"n00 +38 alike": 1, "\nn39 ": 1, "AT-RISK": 5, "\ndeployment/shop/cli-": 7, "25 more are safe": 1, "nginx": 0, "taken to work": 1, "cannot prove": 1},
 		true:  {"alike": 0, "\nn39 ": 1, "AT-RISK": 7, "shop/own-": 40, "shop/nginx-": 40, "cannot prove": 1},
 	} {
 		var out strings.Builder
