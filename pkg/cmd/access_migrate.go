@@ -29,6 +29,8 @@ type migrateOptions struct {
 	confirmCluster string
 	backupDir      string
 	timeout        time.Duration
+	// connection holds the flags that chose the cluster, for the command of the second run.
+	connection []string
 }
 
 func newAccessMigrate(a *app) *cobra.Command {
@@ -52,7 +54,10 @@ Exits 3 if the plan is blocked, and 4 if the migration halted midway.`,
   # Print the plan as code instead
   kubectl eks access migrate -o terraform`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), a) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			o.connection = givenFlags(cmd, "kubeconfig", "context", "cluster-name", "region", "profile", "role-arn")
+			return o.run(cmd.Context(), a)
+		},
 	}
 	o.input.addFlags(cmd)
 	o.format.addFlag(cmd, formatTerraform, formatAWSCLI)
@@ -65,6 +70,17 @@ Exits 3 if the plan is blocked, and 4 if the migration halted midway.`,
 	flags.StringVar(&o.backupDir, "backup-dir", ".", "The folder for the backup of aws-auth")
 	flags.DurationVar(&o.timeout, "timeout", 30*time.Minute, "How long to wait for EKS to switch the mode")
 	return cmd
+}
+
+// givenFlags spells out those of the named flags that were set.
+func givenFlags(cmd *cobra.Command, names ...string) []string {
+	var args []string
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed {
+			args = append(args, "--"+name+"="+flag.Value.String())
+		}
+	}
+	return args
 }
 
 func (o *migrateOptions) asCode() bool {
@@ -146,7 +162,7 @@ func (o *migrateOptions) apply(ctx context.Context, a *app, plan *access.Plan) e
 			return halted(a, runner, err)
 		}
 		if !plan.Partial {
-			reportDone(a, next, o.plan)
+			o.reportDone(a, next)
 			return nil
 		}
 		// With the caller's access back, the rest of the work can be planned.
@@ -158,7 +174,7 @@ func (o *migrateOptions) apply(ctx context.Context, a *app, plan *access.Plan) e
 			return err
 		}
 	}
-	reportDone(a, plan, o.plan)
+	o.reportDone(a, plan)
 	return nil
 }
 
@@ -193,15 +209,15 @@ func halted(a *app, runner *migrate.Runner, err error) error {
 	return exitError{code: exitIncomplete}
 }
 
-func reportDone(a *app, after *access.Plan, options access.Options) {
+func (o *migrateOptions) reportDone(a *app, after *access.Plan) {
 	p := a.stderr()
 	p.Line(render.Good, "Done: %s is in %s mode, and aws-auth is unchanged.", after.Cluster.Name, after.From)
 	if after.From == access.ModeAPI {
 		return
 	}
 	args := []string{"kubectl", "eks", "access", "migrate", "--to", "API", "--confirm-cluster", cmp.Or(after.Cluster.Name, "CLUSTER")}
-	for _, name := range options.Drop {
+	for _, name := range o.plan.Drop {
 		args = append(args, "--drop", name)
 	}
-	p.Paragraph("", fmt.Sprintf("Once people, pipelines and new nodes have logged in, turn aws-auth off with %s.", words.Command(args...)))
+	p.Paragraph("", fmt.Sprintf("Once people, pipelines and new nodes have logged in, turn aws-auth off with %s.", words.Command(append(args, o.connection...)...)))
 }
