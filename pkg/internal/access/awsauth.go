@@ -128,6 +128,8 @@ var (
 	looksLikeKey = regexp.MustCompile(`(?i)^map|role|user|account`)
 	arnInText    = regexp.MustCompile(`arn:aws[a-z-]*:(iam|sts)::\d{12}:[\w+=,.@/-]*\w`)
 	errorLine    = regexp.MustCompile(`line (\d+): (.*)`)
+	// The library numbers lines from 1 in its scanner's errors, but from 0 in these of its parser.
+	countsFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
 )
 
 func isBlank(text string) bool {
@@ -162,6 +164,9 @@ func syntaxProblem(key, text string, layout layout, err error) Problem {
 	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
 		p.Line, _ = strconv.Atoi(match[1])
 		p.Text += " (" + match[2] + ")"
+		if countsFromZero.MatchString(match[2]) {
+			p.Line = min(p.Line+1, strings.Count(strings.TrimRight(text, "\n"), "\n")+1)
+		}
 	} else if p.Line = layout.bareTemplate(); p.Line > 0 {
 		p.Text += " (a value that begins with {{ needs quotes)"
 	} else {
@@ -234,7 +239,8 @@ func (a *AWSAuth) readAccounts(text string) {
 	}
 	var accounts []string
 	if err := yamlv2.Unmarshal([]byte(text), &accounts); err != nil {
-		p := syntaxProblem(mapAccounts, "", layout{}, err)
+		p := syntaxProblem(mapAccounts, text, layout{}, err)
+		p.ARNs = nil
 		if wrong := new(yamlv2.TypeError); errors.As(err, &wrong) {
 			p.Text = "it is not a plain list of account ids"
 		}

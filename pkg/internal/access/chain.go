@@ -23,7 +23,7 @@ func (m *model) chain(p *principal) []Link {
 			links = append(links, Link{Step: step, Text: text})
 		}
 	}
-	r := m.rights(m.login(p))
+	r := m.rights(m.shownLogin(p))
 	if !m.snap.IsAnywhere() {
 		add("IAM", m.iamLink(p))
 		add("Mode", m.modeLink())
@@ -38,6 +38,9 @@ func (m *model) chain(p *principal) []Link {
 		if m.mode == ModeConfigMap && !m.snap.IsAnywhere() && p.existence != cluster.Deleted {
 			add("Result", "If it created the cluster, it is an admin all the same.")
 		}
+	case ViaCreator:
+		add("Result", "The API server takes it for the cluster's creator, which needs no mapping.")
+		fallthrough
 	default:
 		add("Logs in as", identityText(r.username, r.groups))
 	}

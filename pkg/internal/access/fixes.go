@@ -95,6 +95,9 @@ func (m *model) admitFix(p *principal, n need) string {
 	switch {
 	case p.existence == cluster.Deleted:
 		return "Move the nodes to a role that exists, or create this one again and give it a new access entry."
+	// Another item would be lost with the rest of the list.
+	case m.mode == ModeConfigMap && n != needAuto && p.mapping == nil && len(m.problemsOf(p)) > 0:
+		return fmt.Sprintf("Correct %s %s.", m.problemsOf(p)[0].Where(), m.editHint())
 	case m.mode == ModeConfigMap && n != needAuto:
 		username, groups := nodeIdentity(n.entryType())
 		return fmt.Sprintf("Map %s in mapRoles to the username %s and the groups %s, %s.", p.id.canonical(), username, words.List(groups), m.editHint())

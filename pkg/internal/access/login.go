@@ -15,6 +15,8 @@ const (
 	ViaEntry   Via = "access-entry"
 	ViaAWSAuth Via = "aws-auth"
 	ViaNone    Via = "none"
+	// ViaCreator is known only of the caller, and only in CONFIG_MAP mode.
+	ViaCreator Via = "cluster-creator"
 )
 
 // The templates that the authenticator expands, and the names that Kubernetes and EKS give a meaning.

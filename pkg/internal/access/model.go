@@ -147,7 +147,7 @@ func (m *model) find(id Identity) *principal {
 	return cmp.Or(m.byKey[p.id.key()], p)
 }
 
-func callerOf(snap *cluster.Snapshot) (Identity, bool) {
+func kubeCallerOf(snap *cluster.Snapshot) (Identity, bool) {
 	if user := snap.Kube.Caller; user != nil {
 		for _, text := range slices.Concat(user.Extra["arn"], user.Extra["canonicalArn"]) {
 			if id, ok := ParseIdentity(text); ok {
@@ -155,8 +155,12 @@ func callerOf(snap *cluster.Snapshot) (Identity, bool) {
 			}
 		}
 	}
-	if snap.AWS.Caller == nil {
-		return Identity{}, false
+	return Identity{}, false
+}
+
+func callerOf(snap *cluster.Snapshot) (Identity, bool) {
+	if id, ok := kubeCallerOf(snap); ok || snap.AWS.Caller == nil {
+		return id, ok
 	}
 	return ParseIdentity(snap.AWS.Caller.Arn)
 }

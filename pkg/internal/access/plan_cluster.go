@@ -2,7 +2,9 @@ package access
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
@@ -10,6 +12,7 @@ import (
 func (p *planner) planRest() {
 	if p.From != ModeAPI {
 		p.planUnmapped()
+		p.planAssumed()
 	}
 	entries := p.snap.AWS.AccessEntries.Len()
 	for _, change := range p.Changes {
@@ -44,6 +47,25 @@ func (p *planner) planRest() {
 	}
 }
 
+// planAssumed warns where the plan rests on something that hand-made files merely lack.
+func (p *planner) planAssumed() {
+	if p.snap.Status(cluster.AWSAuth).Assumed {
+		p.note(false, Note{
+			Reason: reasonUnchecked, Object: awsAuthRef(),
+			Message: "The files have no aws-auth, so this plan carries nobody over. If the cluster has one, API mode would lock out whoever depends on it.",
+			Fix:     "Add the output of " + words.Command("kubectl", "get", "-n", "kube-system", "configmap/aws-auth", "-o", "json") + ".",
+		})
+	}
+	renames := slices.ContainsFunc(p.Warnings, func(n Note) bool { return n.Reason == reasonRenamed })
+	if renames && p.snap.Status(cluster.ClusterRoleBindings).Assumed && p.snap.Status(cluster.RoleBindings).Assumed {
+		p.note(false, Note{
+			Reason: reasonUnchecked, Object: p.snap.ClusterRef(),
+			Message: "The files have no RBAC bindings, so one that names a username that changes was not seen, and would be lost.",
+			Fix:     "Add the output of " + words.Command("kubectl", "get", "-A", "rolebindings,clusterrolebindings,clusterroles", "-o", "json") + ".",
+		})
+	}
+}
+
 // planUnmapped notes the parts of aws-auth that name no principal, or that let nobody in.
 func (p *planner) planUnmapped() {
 	giveUp := func(name string, n Note) {
@@ -58,9 +80,10 @@ func (p *planner) planUnmapped() {
 		p.note(p.leavesAWSAuth() && !p.dropped[name], n)
 	}
 	for _, account := range p.auth.Accounts {
+		_, stakes := p.accountStakes(account)
 		giveUp(account, Note{
 			Reason: reasonAccount, Fix: "Map each principal of it that needs access, and take the account out of aws-auth.",
-			Message: fmt.Sprintf("mapAccounts lets in all of account %s, which no access entry can.", account),
+			Message: fmt.Sprintf("mapAccounts lets in all of account %s, which no access entry can.%s", account, stakes),
 		})
 	}
 	for _, problem := range p.auth.Problems {

@@ -55,6 +55,24 @@ func (p *planner) planPrincipal(who *principal) {
 		})
 	}
 	p.guard(who, &next)
+	p.noteStranded(who, &next)
+}
+
+// noteStranded names the nodes that cannot join today and will not afterwards: carrying a mapping over keeps its faults.
+func (p *planner) noteStranded(who, next *principal) {
+	if p.From == ModeAPI {
+		return
+	}
+	after := *p.model
+	after.mode = p.To
+	for _, d := range who.dependents {
+		moved := *d
+		moved.role = next
+		// The fix is today's, as an entry's type cannot be changed once the run has made it.
+		if now, then := p.join(d), after.joinAs(&moved, p.loginIn(p.To, next)); now.Answer == No && then.Answer == No {
+			p.note(false, Note{Reason: reasonNodes, Object: d.ref, Message: "Broken now, and after this run too. " + now.Message, Fix: now.Fix})
+		}
+	}
 }
 
 func withPolicies(entry *Entry, more []Policy) *Entry {

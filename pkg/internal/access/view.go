@@ -89,15 +89,13 @@ func NewView(snap *cluster.Snapshot, q Query) (*View, error) {
 		v.AuthenticationMode = words.OrNull(m.mode)
 	}
 	v.Notes = m.notes()
-	shown := m.principals
+	shown := m.listed(caller)
 	if q.Principal != "" {
 		p, err := m.resolve(q.Principal)
 		if err != nil {
 			return nil, err
 		}
 		shown = []*principal{p}
-	} else if caller != nil && m.byKey[caller.id.key()] == nil {
-		shown = append(slices.Clone(shown), caller)
 	}
 	for _, p := range shown {
 		row := m.row(p)
@@ -110,6 +108,17 @@ func NewView(snap *cluster.Snapshot, q Query) (*View, error) {
 	return v, nil
 }
 
+// listed gives the principals that get a row: those that the cluster names in any way, and the caller.
+func (m *model) listed(caller *principal) []*principal {
+	all := slices.Clone(m.principals)
+	for _, p := range append(m.boundByARN(), caller) {
+		if p != nil && !slices.ContainsFunc(all, func(q *principal) bool { return q.id.key() == p.id.key() }) {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
 // resolve finds the principal that an operator means. An ARN need not be one that the cluster names.
 func (m *model) resolve(text string) (*principal, error) {
 	if id, ok := ParseIdentity(text); ok {
@@ -119,7 +128,7 @@ func (m *model) resolve(text string) (*principal, error) {
 		return nil, inputErrorf("%q is not the ARN of an IAM role, user or session", text)
 	}
 	var exact, near []*principal
-	for _, p := range m.principals {
+	for _, p := range m.listed(nil) {
 		spellings := []string{p.label, p.id.Name, p.id.Kind + p.id.Path + p.id.Name, p.id.Path[1:] + p.id.Name}
 		if slices.ContainsFunc(spellings, func(s string) bool { return strings.EqualFold(s, text) }) {
 			exact = append(exact, p)
@@ -139,7 +148,7 @@ func (m *model) resolve(text string) (*principal, error) {
 }
 
 func (m *model) row(p *principal) Row {
-	r := m.rights(m.login(p))
+	r := m.rights(m.shownLogin(p))
 	row := Row{
 		ARN: p.id.ARN(), Label: p.label, Via: words.OrNull(r.via), Admin: r.admin(), Username: words.OrNull(r.username),
 		Groups: append([]string{}, r.groups...), Access: r.summary(), Grants: r.grants,
@@ -207,7 +216,7 @@ func (m *model) notes() []string {
 	if len(m.auth.Accounts) > 0 {
 		notes = append(notes, fmt.Sprintf("mapAccounts also lets in every other principal of %s, under its ARN and with no groups.", words.List(m.auth.Accounts)))
 	}
-	if m.mode == ModeConfigMap && !m.snap.IsAnywhere() {
+	if m.mode == ModeConfigMap && !m.snap.IsAnywhere() && (m.caller == nil || !m.isCreator(m.caller)) {
 		notes = append(notes, "The principal that created the cluster is an admin too, though nothing shows who that is.")
 	}
 	return notes

@@ -38,6 +38,8 @@ type Loss struct {
 	Message string        `json:"message"`
 	Groups  []cluster.Ref `json:"nodeGroups"`
 	Nodes   []cluster.Ref `json:"nodes"`
+	// Bound is set for an account in which RBAC names principals, whom only Message lists.
+	Bound bool `json:"-"`
 
 	ref      cluster.Ref
 	key, fix string
@@ -131,6 +133,9 @@ func (m *model) forecast(w WhatIf, next *model) *Forecast {
 		if loss, ok := m.loss(q, before, after); ok {
 			loss.Caller = p == m.caller
 			f.Losses = append(f.Losses, loss)
+			if n := len(m.hybridNodes()); n > 0 && mayServeHybrid(p, before.login) {
+				doubt(fmt.Sprintf("no API gives a hybrid node's role, so %s may lose access with %s", words.Count(n, "hybrid node"), p.label))
+			}
 		}
 	}
 	if next.mode != m.mode {
@@ -142,12 +147,12 @@ func (m *model) forecast(w WhatIf, next *model) *Forecast {
 		if m.mode == ModeConfigMap {
 			doubt(m.snap.Gaps(cluster.Nodegroups, cluster.FargateProfiles)...)
 		}
-		f.Fix = "Run " + migrateCommand() + " first: it creates the access entries that are missing."
-	}
-	if next.mode != m.mode && next.mode == ModeAPI {
-		for _, account := range m.auth.Accounts {
-			f.Losses = append(f.Losses, m.accountLoss(account))
+		if next.mode == ModeAPI {
+			for _, account := range m.auth.Accounts {
+				f.Losses = append(f.Losses, m.accountLoss(account))
+			}
 		}
+		f.Fix = m.switchFix(f.Losses)
 	}
 	if len(w.WithoutNodegroups) > 0 {
 		lockout := m.lockout(w.WithoutNodegroups)
@@ -159,6 +164,26 @@ func (m *model) forecast(w WhatIf, next *model) *Forecast {
 		f.Fix = ""
 	}
 	return f
+}
+
+// switchFix does not promise an entry to those that a migration would leave behind.
+func (m *model) switchFix(losses []Loss) string {
+	var left []string
+	for _, loss := range losses {
+		id, _ := ParseIdentity(loss.ARN)
+		if p := m.find(id); loss.fix != "" || p.entry != nil || m.carry(p).obstacle != nil {
+			left = append(left, loss.Label)
+		}
+	}
+	fix := "Run " + migrateCommand() + " first: it creates the access entries that are missing."
+	if len(left) == 0 {
+		return fix
+	}
+	rest := fmt.Sprintf("A migration cannot yet carry over %s: %s says what to do.", words.Some(left, 3), migrateCommand("--to", "API", "--dry-run"))
+	if len(left) == len(losses) {
+		return rest
+	}
+	return fix + " " + rest
 }
 
 func (m *model) loss(p *principal, before, after rights) (Loss, bool) {
@@ -185,10 +210,11 @@ func (m *model) loss(p *principal, before, after rights) (Loss, bool) {
 }
 
 func (m *model) accountLoss(account string) Loss {
+	most, stakes := m.accountStakes(account)
 	root := Identity{Partition: cmp.Or(m.snap.Origin.Partition, "aws"), Account: account, Kind: kindRoot}
 	loss := Loss{
-		ARN: root.ARN(), Label: "account " + account, Before: loginOnly, After: "none", ref: awsAuthRef(), key: account,
-		Message: fmt.Sprintf("every principal of account %s that only mapAccounts lets in would be locked out.", account),
+		ARN: root.ARN(), Label: "account " + account, Before: most, After: "none", ref: awsAuthRef(), key: account, Bound: stakes != "",
+		Message: fmt.Sprintf("every principal of account %s that only mapAccounts lets in would be locked out.%s", account, stakes),
 		fix:     "Create an access entry for each of them that needs access.",
 	}
 	loss.Groups, loss.Nodes = refsOf(nil)

@@ -100,6 +100,9 @@ func (p *Printer) usedBy(r access.Row) string {
 			names = append(names, ref.String())
 		case ref.Kind == access.KindFargateProfile:
 			names = append(names, "fargate/"+ref.Name)
+		// A NodeClass is often named "default", as is a pool.
+		case strings.HasSuffix(ref.Kind, "NodeClass"):
+			names = append(names, "nodeclass/"+ref.Name)
 		default:
 			names = append(names, ref.Name)
 		}
@@ -181,6 +184,8 @@ func (p *Printer) losses(losses []access.Loss) {
 			p.Paragraph("Nodes of "+loss.Label+": ", words.List(nodes))
 		case len(nodes) > 0:
 			p.Paragraph("Nodes: ", words.Some(nodes, 3))
+		case loss.Bound:
+			p.Paragraph("", "In API mode, "+loss.Message)
 		case loss.After != "none":
 			p.Paragraph("", loss.Message)
 		}

@@ -36,6 +36,9 @@ func (c *code) header() {
 			c.comment("EKS creates the %s entry of %s when the mode is switched.", change.Entry.Type, change.Label)
 		}
 	}
+	if c.plan.From == access.ModeConfigMap && len(c.writes()) > 0 {
+		c.comment("If the creator is among the entries below, creating it fails as in use. Print this again after the switch to leave it out.")
+	}
 	if c.plan.IsDone() {
 		c.comment("Nothing to do.")
 	}
