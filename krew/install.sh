@@ -7,8 +7,7 @@ fail() {
 	exit 1
 }
 
-root=${KREW_ROOT:-$HOME/.krew}
-receipt=$root/receipts/eks.yaml
+receipt=${KREW_ROOT:-$HOME/.krew}/receipts/eks.yaml
 
 kubectl krew version >/dev/null 2>&1 ||
 	fail "'kubectl krew' does not run: install kubectl and krew (https://krew.sigs.k8s.io), or use 'make install'"
@@ -25,7 +24,3 @@ if [ -e "$receipt" ]; then
 fi
 read -r _ archive <"$2/checksums.txt"
 kubectl krew install --manifest "$2/eks.yaml" --archive "$2/$archive"
-
-# krew links one name for each plugin, and completion needs a second.
-exe=$(go env GOEXE)
-ln -sf "kubectl-eks$exe" "$root/bin/kubectl_complete-eks$exe"
