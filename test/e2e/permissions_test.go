@@ -189,8 +189,8 @@ func TestLeastPermissions(t *testing.T) {
 
 	t.Run("drain-to", func(t *testing.T) {
 		h := newHolder(t, l, "drain-to")
-		h.run(move+" --yes --settle 200ms --deregister-wait 1s")
-		h.run(move+" --yes --undo")
+		h.run(move + " --yes --settle 200ms --deregister-wait 1s")
+		h.run(move + " --yes --undo")
 		growAsHolder(t, l, h)
 		// These serve a wait that grows long, and a surge that is given up.
 		h.wantExact("list events", "update leases.coordination.k8s.io", "get deployments.apps", "get replicasets.apps")
