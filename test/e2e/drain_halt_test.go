@@ -227,8 +227,8 @@ func TestDrainSurvivesSIGKILL(t *testing.T) {
 	t.Parallel()
 	l := lab.Start(t, lab.Options{})
 	random := rand.New(rand.NewPCG(7, 7))
-	// Two cordons, a taint, two detaches, eight evictions and the clean-up of three nodes.
-	const writes = 16
+	// Two cordons, four changes of taint, two detaches, eight evictions and the clean-up of two sources.
+	const writes = 18
 	for i := range 20 {
 		at, after, undo := int32(1+(i*7)%writes), random.IntN(2) == 0, random.IntN(2) == 0
 		t.Run("", func(t *testing.T) {
@@ -242,12 +242,13 @@ func TestDrainSurvivesSIGKILL(t *testing.T) {
 			if err := l.Client.CoordinationV1().Leases("kube-system").Delete(t.Context(), leaseName, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
 				s.must(nil, err)
 			}
+			// A resume can take two minutes: a kill inside an eviction can spend a PDB's budget for that long.
 			if undo {
 				expect(t, l.Run(drainArgs("--undo")...), 0)
 				s.wantMarks()
 				s.wantPods(8)
 			} else {
-				expect(t, l.Run(drainArgs("--pod-timeout", "1m")...), 0)
+				expect(t, l.Run(drainArgs()...), 0)
 				s.wantDrained(8)
 			}
 		})

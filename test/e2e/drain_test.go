@@ -27,6 +27,7 @@ func TestDrainMoves(t *testing.T) {
 		"consent":                          drainConsent,
 		"budgets that need a spare":        drainBudgets,
 		"order of webhooks, sets and jobs": drainOrder,
+		"a canary for each zone":           drainCanaries,
 		"steering":                         drainSteering,
 		"a node and a pod arrive":          drainNewcomers,
 		"a tight target":                   drainTight,
@@ -152,6 +153,21 @@ webhooks:
 	if want := []string{"cana", "hook", "hook", "db-2", "db-1", "db-0", "crit"}; !slices.Equal(order, want) {
 		t.Errorf("evicted %v, want %v", order, want)
 	}
+}
+
+func drainCanaries(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.apps(4, 0)
+	s.open(3)
+	// Left to itself, the scheduler would most likely put them all in zone a.
+	for i := range 12 {
+		s.node(fmt.Sprint("new-a", i), "new", "a")
+	}
+	expect(t, l.Run(drainArgs("--max-pods", "3")...), 4, "(canary)")
+	if b, c := s.count(lab.OnNodes("new-1")), s.count(lab.OnNodes("new-2")); b != 1 || c != 1 {
+		t.Errorf("zones b and c got %d and %d canaries", b, c)
+	}
+	s.wantMarks("old-0: cordon", "old-0: kubectl-eks/drain")
 }
 
 func drainSteering(t *testing.T, l *lab.Lab) {

@@ -16,7 +16,7 @@ func Sources() []cluster.Source {
 	return []cluster.Source{cluster.Pods, cluster.Namespaces, cluster.Services, cluster.Ingresses, cluster.IngressClasses, cluster.TargetGroupBindings}
 }
 
-// GateLabel, set to "enabled" on a namespace, has readiness gates added to its new IP targets.
+// GateLabel is set to "enabled" on a namespace to have readiness gates added to its new IP targets.
 const GateLabel = "elbv2.k8s.aws/pod-readiness-gate-inject"
 
 const autoModeGateLabel = "eks.amazonaws.com/pod-readiness-gate-inject"

@@ -74,7 +74,7 @@ func (r *round) pick(queue *[]*drainplan.Step) (*flight, *wait) {
 	if free <= 0 || len(*queue) == 0 || r.mustPause((*queue)[0]) {
 		return nil, nil
 	}
-	if w := r.uncordoned(); w != nil {
+	if w := cmp.Or(r.uncordoned(), r.aim((*queue)[0])); w != nil {
 		return nil, w
 	}
 	var held *wait
@@ -96,6 +96,9 @@ func (r *round) pick(queue *[]*drainplan.Step) (*flight, *wait) {
 		} else {
 			*queue = slices.Delete(*queue, i, i+1)
 		}
+		if f.Phase == drainplan.CanaryPhase {
+			r.canaries = append(r.canaries, f)
+		}
 		r.flights, r.started = append(r.flights, f), r.started+len(f.Moves)
 		return f, nil
 	}
@@ -104,7 +107,8 @@ func (r *round) pick(queue *[]*drainplan.Step) (*flight, *wait) {
 
 // mustPause is true until an earlier phase has ended and, where order matters, until every pod in flight has its node.
 func (r *round) mustPause(next *drainplan.Step) bool {
+	inOrder := r.plan.InOrder || next.Phase == drainplan.CanaryPhase
 	return slices.ContainsFunc(r.flights, func(f *flight) bool {
-		return f.Phase != next.Phase || r.plan.InOrder && (f.judged < len(f.Moves) || len(r.unboundOf(f, nil)) > 0)
+		return f.Phase != next.Phase || inOrder && (f.judged < len(f.Moves) || len(r.unboundOf(f, nil)) > 0)
 	})
 }

@@ -160,6 +160,9 @@ type round struct {
 	// The rest is guarded by the view's lock.
 	flights []*flight
 	total   int
+	// canaries has those that have started, and triedZones the zones that the next must avoid.
+	canaries   []*flight
+	triedZones map[string]bool
 	// waiting has what each goroutine is waiting for, for Progress.
 	waiting map[*int]string
 }

@@ -104,7 +104,15 @@ func (r *round) evictIfServed(ctx context.Context, m *drainplan.Move, needsWitne
 			return err
 		}
 	}
-	return r.evict(ctx, m.Old)
+	if err := r.evict(ctx, m.Old); err != nil {
+		return err
+	}
+	r.locked(func() {
+		if pod := r.pods[m.Old.UID]; pod != nil {
+			pod.leaving = true
+		}
+	})
+	return nil
 }
 
 // evict asks once. The UID keeps it from hitting a StatefulSet's new pod of the same name.

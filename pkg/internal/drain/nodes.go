@@ -86,20 +86,24 @@ func guardedPatch(old, next metav1.Object) ([]byte, error) {
 // marksFor gives what a node must have during the drain, or nil. It takes over the marks of a drain that was left unfinished.
 func (r *round) marksFor(node *cluster.Node) nodeEdit {
 	isSource, shield := r.plan.IsSource(node), drainplan.ShieldFor(r.snap, node)
+	steer := false
 	switch {
 	case isSource:
-	case r.plan.IsTarget(node) && shield != "" && !node.Spec.Unschedulable:
+	case r.plan.IsTarget(node) && !node.Spec.Unschedulable:
+		r.locked(func() { steer = r.triedZones[node.Zone] })
 	case r.plan.Steers(node):
-		return func(n *corev1.Node, record *mark.Record) {
-			record.Drain = r.drain
-			record.Steer(n)
-		}
+		steer, shield = true, ""
 	default:
 		return nil
 	}
 	return func(n *corev1.Node, record *mark.Record) {
 		record.Drain = r.drain
-		if record.Unsteer(n); shield != "" {
+		if steer {
+			record.Steer(n)
+		} else {
+			record.Unsteer(n)
+		}
+		if shield != "" {
 			record.Shield(n, shield)
 		}
 		if isSource {

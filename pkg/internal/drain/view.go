@@ -197,9 +197,13 @@ func (v *view) locked(f func()) {
 func (v *view) change(f func()) {
 	v.locked(func() {
 		f()
-		close(v.changed)
-		v.changed = make(chan struct{})
+		v.wake()
 	})
+}
+
+func (v *view) wake() {
+	close(v.changed)
+	v.changed = make(chan struct{})
 }
 
 // forever is the timeout of a wait that only --timeout bounds.

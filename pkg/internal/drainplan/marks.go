@@ -75,6 +75,9 @@ func (p *planner) listMarks() {
 	}))
 	add("record", "annotation "+mark.Annotation+", which records each change, on the", "source", true, cluster.NodeRefs(p.SourceNodes))
 	add("steer", "taint "+mark.SteerTaint+":PreferNoSchedule on", "other node", false, nodes(p.Steers))
+	if !p.Request.NoSteer && len(p.Moves) > 1 && p.Moves[1].Canary {
+		add("steer", "between canaries, taint "+mark.SteerTaint+" on some of the", "target node", false, nodes(p.IsTarget))
+	}
 	for _, shield := range []string{mark.KarpenterShield, mark.AutoscalerShield} {
 		add("shield", "annotation "+shield+" on", "node", false, nodes(func(n *cluster.Node) bool {
 			return (p.IsSource(n) || p.IsTarget(n)) && ShieldFor(p.snap, n) == shield

@@ -82,7 +82,18 @@ func Read(obj metav1.Object) (*Record, error) {
 	case err != nil || r.FormatVersion < 1:
 		return nil, fmt.Errorf("the annotation %s on %s is damaged: undo by hand what it records, then remove it", Annotation, obj.GetName())
 	}
+	if node, ok := obj.(*corev1.Node); ok {
+		r.forgetUndone(node)
+	}
 	return &r, nil
+}
+
+// forgetUndone drops what someone has undone by hand, so that a cordon of theirs is never later taken for the drain's.
+func (r *Record) forgetUndone(node *corev1.Node) {
+	r.Cordoned = r.Cordoned && node.Spec.Unschedulable
+	if !metav1.HasLabel(node.ObjectMeta, corev1.LabelNodeExcludeBalancers) {
+		r.Excluded = time.Time{}
+	}
 }
 
 // Write stores the record on an object.
@@ -109,11 +120,14 @@ func (r *Record) Exclude(node *corev1.Node, now time.Time) {
 
 // Steer has the scheduler prefer other nodes.
 func (r *Record) Steer(node *corev1.Node) {
-	if !slices.ContainsFunc(node.Spec.Taints, isSteer) {
+	if !IsSteered(node) {
 		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: SteerTaint, Effect: corev1.TaintEffectPreferNoSchedule})
 	}
 	r.Steered = true
 }
+
+// IsSteered reports whether a node has the steering taint.
+func IsSteered(node *corev1.Node) bool { return slices.ContainsFunc(node.Spec.Taints, isSteer) }
 
 func isSteer(taint corev1.Taint) bool { return taint.Key == SteerTaint }
 

@@ -27,6 +27,9 @@ func TestFormatOneIsWrittenAndUndone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if stored.Cordoned || !stored.Excluded.IsZero() {
+		t.Errorf("the record claims what the node does not have: %+v", stored)
+	}
 	record := mark.Record{Drain: stored.Drain, Started: stored.Started, Workloads: stored.Workloads}
 	record.Cordon(node)
 	record.Exclude(node, stored.Started.Add(time.Minute))
@@ -37,6 +40,9 @@ func TestFormatOneIsWrittenAndUndone(t *testing.T) {
 		t.Errorf("wrote %s", node.Annotations[mark.Annotation])
 	}
 
+	if stored, err = mark.Read(node); err != nil {
+		t.Fatal(err)
+	}
 	stored.Unsteer(node)
 	stored.Unshield(node)
 	stored.Restore(node)
