@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -34,6 +36,8 @@ func (c *consent) validate(in *input) error {
 
 // ask returns nil once the operator has agreed. The question begins with the action, such as "Move 12 pods".
 func (c *consent) ask(ctx context.Context, a *app, action string, o cluster.Origin) error {
+	// A reader that goes away, as head does, must not end a change midway.
+	signal.Ignore(syscall.SIGPIPE)
 	if c.yes {
 		return nil
 	}

@@ -2,7 +2,6 @@ package e2e_test
 
 import (
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"os"
 	"os/exec"
@@ -13,7 +12,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -26,15 +24,18 @@ func TestDrainHalts(t *testing.T) {
 	t.Parallel()
 	l := lab.Start(t, lab.Options{})
 	for name, test := range map[string]func(*testing.T, *lab.Lab){
-		"a broken target stops the canary":  haltAtCanary,
-		"a rerun harms no further workload": haltAndRerun,
-		"max-pods, then undo":               haltAtMaxPods,
-		"faults and dropped watches":        surviveFaults,
-		"a StatefulSet's pod moved already": surviveReplacedPod,
-		"the room goes meanwhile":           haltWithoutRoom,
-		"Ctrl-C and a rival drain":          haltOnInterrupt,
-		"a rollout during a surge":          haltDuringRollout,
-		"the lease is taken":                haltWithoutLease,
+		"a broken target stops the canary":    haltAtCanary,
+		"a rerun harms no further workload":   haltAndRerun,
+		"max-pods, then undo":                 haltAtMaxPods,
+		"faults and dropped watches":          surviveFaults,
+		"a StatefulSet's pod moved already":   surviveReplacedPod,
+		"the room goes meanwhile":             haltWithoutRoom,
+		"Ctrl-C and a rival drain":            haltOnInterrupt,
+		"a rollout during a surge":            haltDuringRollout,
+		"Ctrl-C while a balancer deregisters": haltDuringDeregistration,
+		"a Deployment orphans its pods":       haltWhenOrphaned,
+		"a pod is protected after the plan":   haltAtLateProtection,
+		"the lease is taken":                  haltWithoutLease,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, l) })
 	}
@@ -66,11 +67,13 @@ func haltAndRerun(t *testing.T, l *lab.Lab) {
 	defer release()
 	proxy := l.Proxy(t)
 	for range 2 {
-		expect(t, proxy.Run(drainArgs("--pod-timeout", "2s")...), 4, "to be Ready")
+		expect(t, proxy.Run(drainArgs("--pod-timeout", "2s")...), 4, "to be Ready", "triple-0")
 		if n := len(proxy.Requests(evictions())); n != 1 {
 			t.Fatalf("want only the canary evicted, got %d evictions", n)
 		}
 	}
+	// The flag goes past the broken replacement, to the next canary.
+	expect(t, proxy.Run(drainArgs("--pod-timeout", "2s", "--accept", "unready="+s.namespace+"/triple-0")...), 4, "is a pod short")
 	release()
 	expect(t, l.Run(drainArgs()...), 0)
 	s.wantDrained(12)
@@ -160,14 +163,19 @@ func haltWithoutRoom(t *testing.T, l *lab.Lab) {
 	}
 }
 
-// startStuck starts a drain, and returns once it has detached a pod whose replacement never turns Ready.
-func (s *stage) startStuck() (cmd *exec.Cmd, output *strings.Builder, release func()) {
-	release = s.Kubelet.NeverReady(onSet("new"), "")
-	s.t.Cleanup(release)
-	cmd, output = s.Command(drainArgs()...), &strings.Builder{}
+func (s *stage) start(args ...string) (*exec.Cmd, *strings.Builder) {
+	cmd, output := s.Command(drainArgs(args...)...), &strings.Builder{}
 	cmd.Stdout, cmd.Stderr = output, output
 	s.must(nil, cmd.Start())
 	s.t.Cleanup(func() { _ = cmd.Process.Kill() })
+	return cmd, output
+}
+
+// startStuck starts a drain, and returns once it has detached a pod whose replacement never turns Ready.
+func (s *stage) startStuck(args ...string) (cmd *exec.Cmd, output *strings.Builder, release func()) {
+	release = s.Kubelet.NeverReady(onSet("new"), "")
+	s.t.Cleanup(release)
+	cmd, output = s.start(args...)
 	lab.Eventually(s.t, func() error {
 		if s.count(onSet("new")) == 0 {
 			return errors.New("no replacement yet")
@@ -199,6 +207,11 @@ func haltDuringRollout(t *testing.T, l *lab.Lab) {
 	s.apps(1, 0)
 	s.open(1)
 	cmd, output, release := s.startStuck()
+	// A Ready pod with the same labels, such as a migration's, is no successor.
+	bystander := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "bystander", Labels: map[string]string{"app": "single-0"}}, Spec: podTemplate("", "1m").Spec}
+	bystander.Spec.NodeName = "old-0"
+	s.must(l.Client.CoreV1().Pods(s.namespace).Create(t.Context(), bystander, metav1.CreateOptions{}))
+	expect(t, l.Kubectl("-n", s.namespace, "wait", "pod/bystander", "--for", "condition=Ready"), 0)
 	expect(t, l.Kubectl("-n", s.namespace, "rollout", "restart", "deployment/single-0"), 0)
 	s.must(nil, cmd.Process.Signal(os.Interrupt))
 	expect(t, ended(cmd, output), 4, "stays detached and serving")
@@ -206,7 +219,48 @@ func haltDuringRollout(t *testing.T, l *lab.Lab) {
 	release()
 	expect(t, l.Run(drainArgs("--undo")...), 0, "serves without it")
 	s.wantMarks()
+	s.wantPods(2)
+}
+
+func haltDuringDeregistration(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.deployment("ingress", 1, "100m")
+	s.nodeLocalService("ingress")
+	s.open(1)
+	cmd, output := s.start("--settle", "0s")
+	lab.Eventually(t, func() error {
+		if !slices.Contains(s.marks(), "old-0: "+corev1.LabelNodeExcludeBalancers) {
+			return errors.New("the source is not excluded yet")
+		}
+		return nil
+	})
+	s.must(nil, cmd.Process.Signal(os.Interrupt))
+	expect(t, ended(cmd, output), 4, "stays detached and serving")
+	s.wantPods(2)
+	expect(t, l.Run(drainArgs("--settle", "0s", "--deregister-wait", "0s")...), 0)
+	s.wantDrained(1)
+}
+
+func haltWhenOrphaned(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.apps(1, 0)
+	s.open(1)
+	cmd, output, _ := s.startStuck("--pod-timeout", "6s")
+	expect(t, l.Kubectl("-n", s.namespace, "delete", "deployment", "single-0", "--cascade=orphan"), 0)
+	expect(t, ended(cmd, output), 4, "to its ReplicaSet again")
 	s.wantPods(1)
+}
+
+func haltAtLateProtection(t *testing.T, l *lab.Lab) {
+	s := newStage(t, l, 1)
+	s.apps(0, 1)
+	s.open(1)
+	proxy := l.Proxy(t)
+	proxy.Intercept(lab.Requests("create", "leases"), func(lab.Request) int {
+		expect(t, l.Kubectl("-n", s.namespace, "annotate", "pods", "--all", "karpenter.sh/do-not-disrupt=true"), 0)
+		return 0
+	})
+	expect(t, proxy.Run(drainArgs("--pod-timeout", "1s")...), 4, "to lose karpenter.sh/do-not-disrupt=true", "0 pods moved")
 }
 
 func haltWithoutLease(t *testing.T, l *lab.Lab) {
@@ -220,58 +274,4 @@ func haltWithoutLease(t *testing.T, l *lab.Lab) {
 	// The rival never renews, so the rerun waits it out.
 	expect(t, l.Run(drainArgs()...), 0, "The lease is held by rival")
 	s.wantDrained(4)
-}
-
-// TestDrainSurvivesSIGKILL kills a drain at one of its writes, before or after the server takes it, then resumes or undoes it.
-func TestDrainSurvivesSIGKILL(t *testing.T) {
-	t.Parallel()
-	l := lab.Start(t, lab.Options{})
-	random := rand.New(rand.NewPCG(7, 7))
-	// Two cordons, four changes of taint, two detaches, eight evictions and the clean-up of two sources.
-	const writes = 18
-	for i := range 20 {
-		at, after, undo := int32(1+(i*7)%writes), random.IntN(2) == 0, random.IntN(2) == 0
-		t.Run("", func(t *testing.T) {
-			t.Logf("killed at write %d (after it: %v), then undo: %v", at, after, undo)
-			s := newStage(t, l, 2)
-			s.apps(2, 2)
-			s.open(2)
-			s.nodes("other", 1)
-			s.killAt(at, after)
-			// Another test waits a dead lease out.
-			if err := l.Client.CoordinationV1().Leases("kube-system").Delete(t.Context(), leaseName, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
-				s.must(nil, err)
-			}
-			// A resume can take two minutes: a kill inside an eviction can spend a PDB's budget for that long.
-			if undo {
-				expect(t, l.Run(drainArgs("--undo")...), 0)
-				s.wantMarks()
-				s.wantPods(8)
-			} else {
-				expect(t, l.Run(drainArgs()...), 0)
-				s.wantDrained(8)
-			}
-		})
-	}
-}
-
-func (s *stage) killAt(write int32, after bool) {
-	proxy := s.Proxy(s.t)
-	cmd := proxy.Command(drainArgs()...)
-	started := make(chan struct{})
-	var count atomic.Int32
-	proxy.Intercept(func(lab.Request) bool { return true }, func(r lab.Request) int {
-		<-started
-		// To let the write land, the kill comes with the next request of any kind.
-		if n := count.Load(); n >= write && after || lab.Writes(r) && r.Resource != "leases" && count.Add(1) >= write && !after {
-			_ = cmd.Process.Kill()
-			return http.StatusServiceUnavailable
-		}
-		return 0
-	})
-	s.must(nil, cmd.Start())
-	close(started)
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != -1 {
-		s.t.Fatalf("the drain ended with %s after %d writes, before it could be killed", cmd.ProcessState, count.Load())
-	}
 }

@@ -119,6 +119,11 @@ func (s *stage) pdb(app, rule string) {
 		&policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Name: app}, Spec: spec}, metav1.CreateOptions{}))
 }
 
+func (s *stage) nodeLocalService(app string) {
+	s.must(nil, s.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Service, metadata: {name: %[1]s, namespace: %[2]s},
+  spec: {type: LoadBalancer, externalTrafficPolicy: Local, selector: {app: %[1]s}, ports: [{port: 80}]}}`, app, s.namespace)))
+}
+
 // apps adds one-replica and three-replica Deployments, and a PDB for every other one of the latter.
 func (s *stage) apps(singles, triples int) {
 	for i := range singles {

@@ -182,7 +182,11 @@ func drainSteering(t *testing.T, l *lab.Lab) {
 		t.Errorf("%d of 20 pods are on the target", n)
 	}
 
-	expect(t, l.Run(drainArgs("--undo")...), 0)
+	// A later drain that overlaps this one undoes only its own cordons.
+	wider := drainArgs("--from", "other-0")
+	expect(t, l.Run(wider...), 0)
+	expect(t, l.Run(append(wider, "--undo")...), 0, "Undone: 1 cordoned node")
+	expect(t, l.Run(drainArgs("--undo")...), 0, "Undone: 2 cordoned nodes")
 	expect(t, l.Run("drain-to", "set=old", "--from", "set=new", "--yes", "--steer=false"), 0, "Outside the target:")
 }
 
@@ -259,8 +263,7 @@ func drainGrowth(t *testing.T, l *lab.Lab) {
 func drainInstanceTargets(t *testing.T, l *lab.Lab) {
 	s := newStage(t, l, 1)
 	s.deployment("ingress", 1, "100m")
-	s.must(nil, l.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Service, metadata: {name: ingress, namespace: %s},
-  spec: {type: LoadBalancer, externalTrafficPolicy: Local, selector: {app: ingress}, ports: [{port: 80}]}}`, s.namespace)))
+	s.nodeLocalService("ingress")
 	s.open(1)
 	proxy := l.Proxy(t)
 	const excluded = "old-0: " + corev1.LabelNodeExcludeBalancers

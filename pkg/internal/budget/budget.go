@@ -35,10 +35,13 @@ func (b *Budget) Ref() cluster.Ref { return cluster.RefTo("PodDisruptionBudget",
 
 // Rule gives the PDB's own words, such as "minAvailable: 1".
 func (b *Budget) Rule() string {
-	if b.Spec.MaxUnavailable != nil {
+	switch {
+	case b.Spec.MaxUnavailable != nil:
 		return "maxUnavailable: " + b.Spec.MaxUnavailable.String()
+	case b.Spec.MinAvailable != nil:
+		return "minAvailable: " + b.Spec.MinAvailable.String()
 	}
-	return "minAvailable: " + b.Spec.MinAvailable.String()
+	return "no limit set"
 }
 
 // BlocksEveryDrain reports whether the PDB allows no eviction even with every pod Ready.

@@ -34,7 +34,7 @@ func (a *api) clean(ctx context.Context, id string, end stage, log func(string))
 	if err := a.lease.check(); err != nil {
 		return nil, err
 	}
-	notes, podsErr := a.attachAll(ctx, id, log)
+	notes, podsErr := a.attachAll(ctx, id, end, log)
 	deleted, placeholdersErr := a.deletePlaceholders(ctx, mark.PlaceholderLabel+"="+id)
 	if deleted > 0 {
 		log("Deleted " + words.Count(deleted, "placeholder pod"))
@@ -53,7 +53,7 @@ func (a *api) listPods(ctx context.Context, selector string) (pods []corev1.Pod,
 	return pods, err
 }
 
-func (a *api) attachAll(ctx context.Context, id string, log func(string)) (notes []string, err error) {
+func (a *api) attachAll(ctx context.Context, id string, end stage, log func(string)) (notes []string, err error) {
 	pods, err := a.listPods(ctx, cluster.LabelDetachedFrom)
 	for i := range pods {
 		pod := &pods[i]
@@ -61,21 +61,13 @@ func (a *api) attachAll(ctx context.Context, id string, log func(string)) (notes
 		if err = errors.Join(err, readErr); record == nil || record.ID != id || pod.DeletionTimestamp != nil {
 			continue
 		}
-		name := pod.Namespace + "/" + pod.Name
-		attached, podErr := a.attach(ctx, pod, record)
-		evicted := false
-		if podErr == nil && !attached {
-			evicted, podErr = a.supersede(ctx, pod)
-		}
-		switch {
+		switch note, settled, podErr := a.settle(ctx, pod, record, end); {
 		case podErr != nil:
-			err = errors.Join(err, fmt.Errorf("attaching %s again: %w", name, podErr))
-		case attached:
-			log("Attached " + name + " to its ReplicaSet again")
-		case evicted:
-			log("Evicted " + name + ", whose Deployment has rolled out and serves without it")
+			err = errors.Join(err, fmt.Errorf("attaching %s/%s again: %w", pod.Namespace, pod.Name, podErr))
+		case settled:
+			log(note)
 		default:
-			notes = append(notes, name+" stays detached and serving: its Deployment has rolled out, and the successor is not Ready")
+			notes = append(notes, note)
 		}
 	}
 	return notes, err
@@ -134,7 +126,7 @@ func Undo(ctx context.Context, client kubernetes.Interface, id string, podTimeou
 	}
 	for deadline := time.Now().Add(podTimeout); err == nil && len(notes) > 0 && time.Now().Before(deadline); {
 		if err = sleep(ctx, time.Second); err == nil {
-			notes, err = a.attachAll(ctx, id, log)
+			notes, err = a.attachAll(ctx, id, undone, log)
 		}
 	}
 	if err == nil && len(notes) > 0 {

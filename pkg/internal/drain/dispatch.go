@@ -46,6 +46,7 @@ func (r *round) dispatch(ctx context.Context) error {
 			flying.Go(func() {
 				if err := r.fly(ctx, next); err != nil {
 					halt(err)
+					r.abandon(next)
 				}
 				r.change(func() { r.flights = slices.DeleteFunc(r.flights, func(f *flight) bool { return f == next }) })
 			})

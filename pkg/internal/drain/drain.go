@@ -219,7 +219,7 @@ func (r *round) report(ctx context.Context) {
 // finish removes the marks that the outcome does not keep.
 func (d *drainer) finish(ctx context.Context, halt error) {
 	if w, ok := errors.AsType[*wait](halt); ok {
-		d.result.Details = append(d.result.Details, d.diagnose(ctx, w)...)
+		d.result.Details = slices.Insert(d.result.Details, 0, d.diagnose(ctx, w)...)
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()

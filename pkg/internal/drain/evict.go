@@ -85,7 +85,7 @@ func (r *round) evictIfServed(ctx context.Context, m *drainplan.Move, needsWitne
 	r.locked(func() {
 		pod := r.pods[m.Old.UID]
 		gone, witness = pod.isGoing(), r.witness(m.Workload, m.Old.UID)
-		needsWitness = needsWitness && !gone && (cluster.IsReady(m.Old) || cluster.IsReady(pod.Pod)) && !r.isUnwanted(m.Workload)
+		needsWitness = needsWitness && !gone && owesReady(m, pod) && !r.isUnwanted(m.Workload)
 	})
 	switch {
 	case gone:

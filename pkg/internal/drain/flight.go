@@ -2,7 +2,6 @@ package drain
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -22,12 +21,14 @@ type flight struct {
 	// launched are the moves whose replacement has been set off, by a detach or an eviction.
 	launched   []*drainplan.Move
 	launchedAt time.Time
+	// owed is true of the moves that must end with a Ready replacement.
+	owed map[*drainplan.Move]bool
 	// judged counts the moves that are past their checks, launched or not.
 	judged int
 }
 
 func (r *round) newFlight(step *drainplan.Step, most int) *flight {
-	f := &flight{Step: *step, before: map[types.UID]bool{}}
+	f := &flight{Step: *step, before: map[types.UID]bool{}, owed: map[*drainplan.Move]bool{}}
 	f.Moves = step.Moves[:min(len(step.Moves), most)]
 	for _, m := range f.Moves {
 		for uid := range r.owned[m.Workload] {
@@ -64,9 +65,9 @@ func (r *round) proof(m *drainplan.Move) time.Duration {
 	return r.scaleOf(m.Workload).minReady
 }
 
-// isServed is true of a workload whose pods are meant to be Ready at all times.
-func isServed(ref cluster.Ref) bool {
-	return ref.Kind != "Pod" && ref.Kind != "Job" && ref.Kind != "CronJob"
+// owesReady reports whether a move must end with a Ready replacement. A pod that was never seen Ready needs none.
+func owesReady(m *drainplan.Move, pod *livePod) bool {
+	return m.OwesReady && (cluster.IsReady(m.Old) || pod != nil && (mark.IsDetached(pod.Pod) || pod.flaps > 0 || !pod.readySince.IsZero()))
 }
 
 // hold judges a move against the cluster as it is now: whether to surge, and what to wait for first.
@@ -77,14 +78,18 @@ func (r *round) hold(f *flight, m *drainplan.Move) (surge bool, w *wait) {
 		return false, nil
 	case mark.IsDetached(pod.Pod):
 		return true, nil
-	case pod.readySince.IsZero() && !cluster.IsReady(m.Old), !isServed(m.Workload):
+	}
+	if annotation := r.plan.Protection(m, pod.Pod, time.Now()); annotation != "" {
+		return false, waitf("%s to lose %s", m.Pod.Path(), annotation)
+	}
+	if !owesReady(m, pod) {
 		return false, r.room(m, pod, false)
 	}
 	isOwn := func(uid types.UID) bool { return len(f.launched) > 0 && !f.before[uid] }
 	if w := r.earlier(m.Workload, r.proof(m), isOwn); w != nil {
 		return false, w
 	}
-	if w := r.short(m.Workload, f.launchedOf(m.Workload)); w != nil {
+	if w := r.short(m.Workload, f.launchedOf(m.Workload)); w != nil && !r.plan.Request.Accepts(drainplan.Unready, m.Workload) {
 		return false, w
 	}
 	isLast := r.witness(m.Workload, pod.UID) == nil && !r.isUnwanted(m.Workload)
@@ -99,7 +104,7 @@ func (r *round) hold(f *flight, m *drainplan.Move) (surge bool, w *wait) {
 
 func (r *round) isUnwanted(ref cluster.Ref) bool {
 	want := r.scaleOf(ref)
-	return want.known && want.replicas == 0
+	return want.known && !want.deleted && want.replicas == 0
 }
 
 // launch waits until a move is safe and, in the same breath, counts its replacement as in flight.
@@ -111,6 +116,7 @@ func (r *round) launch(ctx context.Context, f *flight, m *drainplan.Move) (surge
 		if surge, w = r.hold(f, m); w != nil {
 			return w
 		}
+		f.owed[m] = owesReady(m, r.pods[m.Old.UID])
 		// A pod that was detached, or went, before this flight has had its replacement set off already.
 		if pod := r.pods[m.Old.UID]; !pod.isGoing() && !mark.IsDetached(pod.Pod) {
 			f.launched, f.launchedAt, pod.leaving = append(f.launched, m), time.Now(), !surge
@@ -178,7 +184,7 @@ func (r *round) hasLaterEviction(f *flight) bool {
 const surplusAfter = 2 * time.Second
 
 func (r *round) awaitReplacement(ctx context.Context, f *flight, m *drainplan.Move) error {
-	if !isServed(m.Workload) || !cluster.IsReady(m.Old) {
+	if !f.owed[m] {
 		// No Ready pod is owed, but the next move must see where this one's replacement went.
 		err := r.await(ctx, min(r.PodTimeout, 5*surplusAfter), func() *wait {
 			if len(r.unboundOf(f, nil)) > 0 {
@@ -223,36 +229,4 @@ func (r *round) unreplaced(f *flight, m *drainplan.Move) *wait {
 func (r *round) isInGrace(m *drainplan.Move) bool {
 	pod := r.pods[m.Old.UID]
 	return m.Workload.Kind != "Deployment" && pod != nil && pod.DeletionTimestamp != nil && time.Now().Before(pod.DeletionTimestamp.Time)
-}
-
-// land records a finished flight.
-func (r *round) land(f *flight, surged bool) {
-	var lines []string
-	r.locked(func() {
-		taken := map[types.UID]bool{}
-		for _, m := range f.Moves {
-			r.result.Moved++
-			line := fmt.Sprintf("[%d/%d] %s left %s", r.result.Moved, r.total, m.Pod.Path(), cluster.ShortNodeName(m.From))
-			fresh := r.newPods(f, m.Workload)
-			if i := slices.IndexFunc(fresh, func(pod *livePod) bool { return !taken[pod.UID] && pod.Spec.NodeName != "" }); i >= 0 {
-				pod := fresh[i]
-				taken[pod.UID] = true
-				line = fmt.Sprintf("[%d/%d] %s moved from %s to %s", r.result.Moved, r.total, m.Pod.Path(), cluster.ShortNodeName(m.From), cluster.ShortNodeName(pod.Spec.NodeName))
-				if !r.plan.IsTarget(r.nodes[pod.Spec.NodeName]) {
-					line += ", OUTSIDE the target"
-					r.result.Elsewhere = append(r.result.Elsewhere, Landing{Pod: cluster.RefTo("Pod", pod), Node: pod.Spec.NodeName})
-				}
-			}
-			if surged {
-				line += " (surge)"
-			}
-			if f.Phase == drainplan.CanaryPhase {
-				line += " (canary)"
-			}
-			lines = append(lines, line)
-		}
-	})
-	for _, line := range lines {
-		r.progress.Log(line)
-	}
 }

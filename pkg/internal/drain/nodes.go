@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
@@ -89,6 +87,10 @@ func (r *round) marksFor(node *cluster.Node) nodeEdit {
 	steer := false
 	switch {
 	case isSource:
+		// The cordon of a finished drain stays that drain's to undo.
+		if record, _ := mark.Read(node.Node); record != nil && record.ID != r.drain.ID && record.Cordoned && record.Started.IsZero() {
+			return nil
+		}
 	case r.plan.IsTarget(node) && !node.Spec.Unschedulable:
 		r.locked(func() { steer = r.triedZones[node.Zone] })
 	case r.plan.Steers(node):
@@ -189,52 +191,6 @@ func (r *round) uncordoned() *wait {
 	for _, node := range r.nodes {
 		if !node.Spec.Unschedulable && r.plan.IsSource(node) {
 			return waitf("%s to be cordoned", node.Name)
-		}
-	}
-	return nil
-}
-
-// exclude takes a source out of load balancers, once every Service that it serves is served elsewhere too.
-func (r *round) exclude(ctx context.Context, name string, mayGoDown bool) error {
-	var alone *wait
-	err := r.until(ctx, r.PodTimeout, func() *wait {
-		if alone = r.servedOnlyBy(name); mayGoDown {
-			return nil
-		}
-		return alone
-	})
-	if err != nil || alone != nil {
-		return err
-	}
-	var since time.Time
-	err = r.editNode(ctx, name, func(n *corev1.Node, record *mark.Record) {
-		record.Exclude(n, time.Now())
-		since = record.Excluded
-	})
-	if err != nil || time.Since(since) > r.DeregisterWait {
-		return err
-	}
-	r.progress.Log(fmt.Sprintf("Excluded %s from load balancers, which get %s to deregister it", name, r.DeregisterWait))
-	return r.until(ctx, forever, func() *wait {
-		if time.Since(since) > r.DeregisterWait {
-			return nil
-		}
-		return waitf("load balancers to deregister %s", name)
-	})
-}
-
-func (r *round) servedOnlyBy(name string) *wait {
-	for _, service := range r.plan.NodeLocalServices {
-		here, elsewhere := false, false
-		selector := labels.SelectorFromValidatedSet(service.Spec.Selector)
-		for _, pod := range r.pods {
-			if node := r.nodes[pod.Spec.NodeName]; pod.Namespace == service.Namespace && node != nil && pod.serves() && selector.Matches(labels.Set(pod.Labels)) {
-				here = here || node.Name == name
-				elsewhere = elsewhere || node.Name != name && node.IsReady() && !metav1.HasLabel(node.ObjectMeta, corev1.LabelNodeExcludeBalancers)
-			}
-		}
-		if here && !elsewhere {
-			return waitf("a node other than %s to serve Service %s/%s", name, service.Namespace, service.Name)
 		}
 	}
 	return nil

@@ -25,8 +25,10 @@ func (p *livePod) counts() bool { return !p.leaving && !p.isGoing() && !mark.IsD
 
 // scale is what a workload's controller wants.
 type scale struct {
-	// known is false for kinds that are not watched. A workload that has been deleted wants no replicas.
-	known    bool
+	// known is false for kinds that are not watched.
+	known bool
+	// deleted means that no pod will come. The present ones may still be wanted, as after a deletion that orphans them.
+	deleted  bool
 	replicas int
 	minReady time.Duration
 }
@@ -34,9 +36,9 @@ type scale struct {
 func (v *view) scaleOf(ref cluster.Ref) scale {
 	wants := func(obj metav1.Object, replicas *int32, minReady int32) scale {
 		if obj.GetDeletionTimestamp() != nil {
-			return scale{known: true}
+			return scale{known: true, deleted: true}
 		}
-		return scale{true, int(ptr.Deref(replicas, 1)), time.Duration(minReady) * time.Second}
+		return scale{known: true, replicas: int(ptr.Deref(replicas, 1)), minReady: time.Duration(minReady) * time.Second}
 	}
 	kube := &v.snap.Kube
 	switch ref.Kind {
@@ -57,7 +59,7 @@ func (v *view) scaleOf(ref cluster.Ref) scale {
 	}
 	// A kind of the same name from another API group was never in the table.
 	planned := v.snap.Workload(ref)
-	return scale{known: planned != nil && planned.Replicas != nil}
+	return scale{known: planned != nil && planned.Replicas != nil, deleted: true}
 }
 
 func (v *view) replicasOf(ref cluster.Ref) (n int) {

@@ -35,8 +35,13 @@ type app struct {
 	webhooks  []webhook
 }
 
-func (a *app) isJob() bool  { return a.Ref.Kind == "Job" || a.Ref.Kind == "CronJob" }
 func (a *app) isBare() bool { return a.Ref.Kind == "Pod" }
+
+// isJob is also true of other controllers' pods that run to completion, such as the steps of a workflow.
+func (a *app) isJob() bool {
+	policy := a.moves[0].Old.Spec.RestartPolicy
+	return a.Ref.Kind == "Job" || a.Ref.Kind == "CronJob" || !a.isBare() && policy != "" && policy != corev1.RestartPolicyAlways
+}
 
 func (p *planner) findApps() {
 	byRef := map[cluster.Ref]*app{}
@@ -76,7 +81,7 @@ func (p *planner) findApps() {
 			}
 		}
 	}
-	for _, hook := range webhooks(p.snap) {
+	for _, hook := range cluster.Derived(p.snap, findWebhooks) {
 		for _, pod := range hook.backends {
 			a := appOf(pod)
 			if !slices.ContainsFunc(a.webhooks, func(known webhook) bool { return known.name == hook.name }) {
@@ -86,8 +91,8 @@ func (p *planner) findApps() {
 	}
 }
 
-func (p *planner) countPods(a *app) {
-	live := 0
+// countPods returns how many pods the controller counts as replicas.
+func (p *planner) countPods(a *app) (live int) {
 	for _, pod := range a.Pods {
 		switch {
 		case cluster.IsFinished(pod), mark.IsDetached(pod), pod.DeletionTimestamp != nil:
@@ -102,6 +107,7 @@ func (p *planner) countPods(a *app) {
 	if !p.Started.IsZero() {
 		a.ready += a.coming(live)
 	}
+	return live
 }
 
 // coming counts replacements that are not Ready yet, or not even made.

@@ -14,6 +14,7 @@ import (
 // BenchmarkPlan plans 3,000 pods from 100 nodes onto 100, among 30,000 on 1,100 nodes. A third have spread or anti-affinity.
 func BenchmarkPlan(b *testing.B) {
 	c := fixture.New()
+	c.AccessEntry(fixture.RoleARN("node"), "EC2_LINUX")
 	for i := range 1100 {
 		group := map[int]string{0: "old", 10: "new"}[i/100]
 		node := c.Node(fmt.Sprint("node-", i), cmp.Or(group, "rest"))
@@ -48,7 +49,7 @@ func BenchmarkPlan(b *testing.B) {
 		b.StartTimer()
 		plan, err := drainplan.New(snap, drainplan.Request{Target: "new", From: []string{"old"}})
 		if err != nil || len(plan.Moves) != 3000 || !plan.Feasible {
-			b.Fatal(err, len(plan.Moves), plan.Blockers)
+			b.Fatal(err, len(plan.Moves), plan.Blockers[:min(len(plan.Blockers), 1)])
 		}
 	}
 }

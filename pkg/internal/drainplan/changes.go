@@ -127,7 +127,7 @@ func (p *planner) warnOfReadiness() {
 	for _, a := range p.apps {
 		issue := Issue{Reason: Readiness, Object: a.Ref}
 		switch m := a.moves[0]; {
-		case !m.Settle:
+		case !m.Settle || !cluster.IsReady(m.Old):
 			continue
 		case a.ipTarget != nil:
 			issue.Message = "It is a load balancer's IP target with no readiness gate, so Ready proves little. Each new pod also gets --settle to warm up."

@@ -1,20 +1,18 @@
 package drainplan
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/fit"
-	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // grower says what nodes a target could add.
@@ -79,6 +77,8 @@ func whyPoolIsIdle(snap *cluster.Snapshot, pool *cluster.NodePool) string {
 	switch {
 	case pool.Spec.Replicas != nil:
 		return "it has a fixed number of replicas"
+	case !pool.IsAutoMode() && isKarpenterDown(snap):
+		return "Karpenter has no Ready pod"
 	case pool.DeletionTimestamp != nil:
 		return "it is being deleted"
 	case pool.Status.Conditions.NotReady() != nil:
@@ -89,6 +89,14 @@ func whyPoolIsIdle(snap *cluster.Snapshot, pool *cluster.NodePool) string {
 		return "its NodeClass does not exist"
 	}
 	return ""
+}
+
+// isKarpenterDown is false if Karpenter is not in the snapshot at all: it can run outside the cluster.
+func isKarpenterDown(snap *cluster.Snapshot) bool {
+	if installed := snap.Installed(cluster.KarpenterController); installed != nil {
+		return len(installed.Pods) > 0 && countReady(installed.Pods) == 0
+	}
+	return slices.ContainsFunc(snap.Kube.Deployments.All(), func(d *appsv1.Deployment) bool { return d.Name == "karpenter" })
 }
 
 // grow finds a node for a pod that fits none of the target's: one added earlier, or a new one.
@@ -112,6 +120,9 @@ func (t *trial) grow(m *Move) (*newNode, []refusal) {
 				t.launched = added.Status.Allocatable.DeepCopy()
 			} else {
 				addTo(t.launched, fit.Requests(m.Replacement))
+			}
+			if wantsOwnNode(m.Replacement) {
+				t.apart[m.app]++
 			}
 			added.beyondLimit = len(t.added) > t.grower.room || t.grower.pool != nil && t.exceededLimit() != ""
 			return added, nil
@@ -194,9 +205,14 @@ func (t *trial) exceededLimit() corev1.ResourceName {
 	if len(pool.Spec.Limits) == 0 {
 		return ""
 	}
-	needed := corev1.ResourceList{"nodes": resource.MustParse("1")}
-	addTo(needed, pool.Status.Resources)
+	nodes := int64(slices.Max(append(slices.Collect(maps.Values(t.apart)), 1)))
+	needed := corev1.ResourceList{"nodes": *resource.NewQuantity(nodes, resource.DecimalSI)}
 	addTo(needed, t.launched)
+	// Limits count whole nodes, however little of them is used.
+	if sizes := cpuSizes(pool, poolRequirements(pool)); len(sizes) > 0 && needed.Cpu().Value() < nodes*slices.Min(sizes) {
+		needed[corev1.ResourceCPU] = *resource.NewQuantity(nodes*slices.Min(sizes), resource.DecimalSI)
+	}
+	addTo(needed, pool.Status.Resources)
 	delete(needed, corev1.ResourceEphemeralStorage)
 	for _, name := range slices.Sorted(maps.Keys(pool.Spec.Limits)) {
 		if limit, need := pool.Spec.Limits[name], needed[name]; need.Cmp(limit) > 0 || limit.IsZero() && name == corev1.ResourceCPU {
@@ -212,40 +228,4 @@ func addTo(sum, list corev1.ResourceList) {
 		total.Add(quantity)
 		sum[name] = total
 	}
-}
-
-// growthFix says how to give the target the nodes that the simulation had to add.
-func (t *trial) growthFix() string {
-	g, group := t.grower, t.TargetSet.Group
-	if g.pool != nil {
-		edit := words.Command("kubectl", "edit", "nodepool", group.Name)
-		if why := whyPoolIsIdle(t.snap, g.pool); why != "" {
-			return fmt.Sprintf("The pool launches no node, as %s: see %s.", why, edit)
-		}
-		name := cmp.Or(t.exceededLimit(), corev1.ResourceCPU)
-		limit, used := g.pool.Spec.Limits[name], g.pool.Status.Resources[name]
-		return fmt.Sprintf("The pool's limit of %s %s, with %s in use, leaves too little for new nodes: raise it with %s.", limit.String(), name, used.String(), edit)
-	}
-	counts := t.addedByZone()
-	var zones []string
-	for _, zone := range distinct(slices.Collect(maps.Keys(counts))) {
-		zones = append(zones, fmt.Sprintf("%d in %s", counts[zone], zone))
-	}
-	fix := "The target needs " + words.Count(len(t.added), "more node")
-	if len(zones) > 0 {
-		fix += " (" + words.List(zones) + ")"
-	}
-	size := g.size + len(t.added)
-	switch limit := strconv.Itoa(max(size, g.maxSize)); group.Kind {
-	case cluster.KindNodegroup:
-		config := "desiredSize=" + strconv.Itoa(size)
-		if g.maxSize > 0 && size > g.maxSize {
-			config = "maxSize=" + limit + "," + config
-		}
-		fix += ": " + t.snap.EKSCommand("update-nodegroup-config", "--nodegroup-name", group.Name, "--scaling-config", config)
-	case cluster.KindASG:
-		fix += ": " + t.snap.AWSCommand("autoscaling", "update-auto-scaling-group", "--auto-scaling-group-name", group.Name,
-			"--max-size", limit, "--desired-capacity", strconv.Itoa(size))
-	}
-	return fix + "."
 }

@@ -42,6 +42,10 @@ func (p *planner) checkGuards(m *Move) {
 	if m.Replacement == nil {
 		return
 	}
+	p.checkCreation(m)
+	if slices.ContainsFunc(m.Old.Spec.Volumes, func(v corev1.Volume) bool { return v.Ephemeral != nil }) {
+		p.warn(Issue{Reason: LocalData, Object: m.Workload, Message: "Its ephemeral volume is deleted with each pod.", Fix: "Copy out what is needed."}, m)
+	}
 	if issue := p.whyItReturns(m); issue.Message != "" {
 		issue.Reason, issue.Object = ReturnsToSource, m.Workload
 		p.blockUnlessAccepted(issue, m)
@@ -72,6 +76,14 @@ func doNotDisrupt(pod *corev1.Pod, now time.Time) string {
 		return safeToEvict + "=false"
 	}
 	return ""
+}
+
+// Protection gives the annotation that forbids a move now, or "". It may have come after the plan.
+func (p *Plan) Protection(m *Move, pod *corev1.Pod, now time.Time) string {
+	if p.Request.Accepts(DoNotDisrupt, m.Workload, m.Pod) {
+		return ""
+	}
+	return doNotDisrupt(pod, now)
 }
 
 func (p *planner) whyItReturns(m *Move) Issue {

@@ -26,32 +26,26 @@ func (p *planner) chooseMethods(a *app) {
 		case !a.isBare():
 			m.Replacement = replacementOf(p.snap, m.Old)
 		}
-		m.MayGoDown = a.isJob() || a.isBare() || p.Request.Accepts(Downtime, m.Workload, m.Pod)
+		m.OwesReady = !a.isJob() && !a.isBare()
+		m.MayGoDown = !m.OwesReady
+		m.Settle = m.OwesReady && (a.ipTarget != nil || a.nodeLocal || !hasProbe(m.Old))
 		p.checkGuards(m)
 		if mark.IsDetached(m.Old) {
-			m.Settle = a.ipTarget != nil || a.nodeLocal || !hasProbe(m.Old)
 			continue
 		}
 		p.checkBudget(m)
-		if cluster.IsReady(m.Old) {
-			p.keepServing(m)
+		// A pod that is not Ready now may be by its turn, so that too is judged.
+		whyNot := p.whyNoSurge(m)
+		if m.CanSurge = whyNot == ""; cluster.IsReady(m.Old) {
+			p.keepServing(m, whyNot)
 		}
-	}
-	if len(a.awaited) > 0 && p.Started.IsZero() && cluster.IsReady(a.moves[0].Old) && a.moves[0].Method != Wait {
-		p.warn(Issue{
-			Reason: Unready, Object: a.Ref,
-			Message: fmt.Sprintf("Its pod %s is not Ready, and is on the target or unscheduled, so a replacement may fare no better. The drain waits for it.", a.awaited[0].Name),
-			Fix:     "Mend that pod. If its fault has nothing to do with the target, add --accept unready=" + a.Ref.Path() + ".",
-		})
 	}
 }
 
 // keepServing picks surge where a plain eviction would hurt, and blocks where neither will do.
-func (p *planner) keepServing(m *Move) {
+func (p *planner) keepServing(m *Move, whyNot string) {
 	a := m.app
-	whyNot := p.whyNoSurge(m)
-	m.CanSurge = whyNot == ""
-	isLast := a.ready <= 1 && !a.isJob() && !a.isBare()
+	isLast := a.ready <= 1 && m.OwesReady
 	switch {
 	case m.CanSurge && (isLast || m.needsSpare != nil || a.nodeLocal || p.Request.Surge == SurgeAlways):
 		m.Method, a.batch = Surge, 1
@@ -64,10 +58,6 @@ func (p *planner) keepServing(m *Move) {
 	case !m.CanSurge:
 		p.cannotSurge(m, whyNot)
 	}
-	if m.Replacement == nil || a.isJob() {
-		return
-	}
-	m.Settle = a.ipTarget != nil || a.nodeLocal || !hasProbe(m.Old)
 	if a.ipTarget != nil && isLast {
 		p.blockUnlessAccepted(Issue{
 			Reason: Downtime, Object: a.Ref,
@@ -85,12 +75,14 @@ func (p *planner) cannotSurge(m *Move, whyNot string) {
 		p.block(Issue{
 			Reason: PDB, Object: b.Ref(),
 			Message: fmt.Sprintf("With %s and %s, it allows no eviction of %s, and no spare can start first: %s.", b.Rule(), words.Count(b.Healthy, "Ready pod"), a.Ref, whyNot),
-			Fix:     "Add a replica, or relax the PDB: " + relax(b) + ".",
+			Fix:     "Add or mend a replica, or relax the PDB" + relax(b) + ".",
 		}, m)
 	}
-	if a.ready > 1 || a.isJob() || a.isBare() {
+	if a.ready > 1 || !m.OwesReady {
 		return
 	}
+	// Consent covers only the downtime that the plan shows.
+	m.MayGoDown = p.Request.Accepts(Downtime, m.Workload, m.Pod)
 	p.blockUnlessAccepted(Issue{
 		Reason: Downtime, Object: a.Ref,
 		Message: fmt.Sprintf("It would have no Ready pod while %s moves, and the new pod cannot start first: %s.", m.Pod.Name, whyNot),
@@ -153,19 +145,22 @@ func (p *planner) checkBudget(m *Move) {
 		issue.Message = fmt.Sprintf("With %s and %s, it also protects the pods of %s that are not Ready.", b.Rule(), words.Count(healthy, "Ready pod"), m.Workload)
 		issue.Fix = "Let those go with " + patchPDB(b, `{"spec":{"unhealthyPodEvictionPolicy":"AlwaysAllow"}}`) + "."
 		p.block(issue, m)
+	case b.Spec.MinAvailable == nil && b.Spec.MaxUnavailable == nil:
+		issue.Message, issue.Fix = "It sets no limit, which allows no eviction of "+m.Workload.String()+".", "Give it one"+relax(b)+"."
+		p.block(issue, m)
 	case b.Unresolved:
 		issue.Message = fmt.Sprintf("It has %s, but %s has no scale to count from, so it allows no eviction.", b.Rule(), m.Workload)
 		issue.Fix = "Give it a whole number as minAvailable instead."
 		p.block(issue, m)
 	case healthy < b.Desired:
 		issue.Message = fmt.Sprintf("With %s it needs %s and has %d, so not even a spare would let a pod of %s go.", b.Rule(), words.Count(b.Desired, "Ready pod"), healthy, m.Workload)
-		issue.Fix = "Mend or add pods, or relax the PDB: " + relax(b) + "."
+		issue.Fix = "Mend or add pods, or relax the PDB" + relax(b) + "."
 		p.block(issue, m)
 	case healthy == b.Desired:
 		m.needsSpare = b
 		if b.SaysNever() && p.whyNoSurge(m) == "" {
 			issue.Message = fmt.Sprintf("With %s its owner forbids every eviction of %s. A surge would get past it, with a Ready spare before each eviction.", b.Rule(), m.Workload)
-			issue.Fix = "Ask its owner, or relax it: " + relax(b) + "."
+			issue.Fix = "Ask its owner, or relax it" + relax(b) + "."
 			p.blockUnlessAccepted(issue, m)
 		}
 	case m.Workload.Kind == "Deployment" || m.Workload.Kind == "ReplicaSet":
@@ -183,8 +178,12 @@ func countReady(pods []*corev1.Pod) int {
 	return n
 }
 
+// relax gives a colon and a command, unless the PDB already allows what the command would set.
 func relax(b *budget.Budget) string {
-	return patchPDB(b, `{"spec":{"minAvailable":null,"maxUnavailable":1}}`)
+	if b.Spec.MaxUnavailable != nil && !b.SaysNever() {
+		return ""
+	}
+	return ": " + patchPDB(b, `{"spec":{"minAvailable":null,"maxUnavailable":1}}`)
 }
 
 func patchPDB(b *budget.Budget, patch string) string {

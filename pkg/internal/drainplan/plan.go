@@ -80,6 +80,8 @@ type Move struct {
 	Zone string `json:"-"`
 	// CanSurge is true if Surge is allowed, whatever Method is.
 	CanSurge bool `json:"-"`
+	// OwesReady is true of a workload whose pods are meant to be Ready at all times.
+	OwesReady bool `json:"-"`
 	// MayGoDown is true if the pod may be evicted even as its workload's last Ready one.
 	MayGoDown bool `json:"-"`
 	// Settle is true if the replacement's being Ready proves little.
@@ -145,6 +147,7 @@ func New(snap *cluster.Snapshot, req Request) (*Plan, error) {
 	p.simulate()
 	p.checkTarget()
 	p.warnOfChanges()
+	p.warnOfStalls()
 	p.listMarks()
 	p.sortIssues()
 	p.Feasible = len(p.Blockers) == 0
@@ -174,7 +177,7 @@ func (p *Plan) HealthyWorkloads(node string) []cluster.Ref {
 	var refs []cluster.Ref
 	for _, m := range p.Moves {
 		// Pods that are not Ready come last.
-		if a := m.app; m.From == node && !a.isJob() && !a.isBare() && cluster.IsReady(a.moves[len(a.moves)-1].Old) && !slices.Contains(refs, a.Ref) {
+		if a := m.app; m.From == node && m.OwesReady && cluster.IsReady(a.moves[len(a.moves)-1].Old) && !slices.Contains(refs, a.Ref) {
 			refs = append(refs, a.Ref)
 		}
 	}
@@ -189,8 +192,6 @@ func MustLeave(pod *corev1.Pod) bool {
 // Awaits reports whether a pod that is not Ready holds back its workload's other pods: it is, or may be, a replacement.
 // The node is nil for a pod that has none.
 func (p *Plan) Awaits(pod *corev1.Pod, node *cluster.Node, workload cluster.Ref) bool {
-	if !p.Started.IsZero() && !pod.CreationTimestamp.Time.Before(p.Started) && !p.IsSource(node) {
-		return true
-	}
-	return (pod.Spec.NodeName == "" || p.IsTarget(node)) && !p.Request.Accepts(Unready, workload)
+	isNew := !p.Started.IsZero() && !pod.CreationTimestamp.Time.Before(p.Started) && !p.IsSource(node)
+	return (isNew || pod.Spec.NodeName == "" || p.IsTarget(node)) && !p.Request.Accepts(Unready, workload)
 }

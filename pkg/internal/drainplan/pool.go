@@ -2,6 +2,7 @@ package drainplan
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,7 +69,24 @@ func poolRequirements(pool *cluster.NodePool) requirements {
 	if r[corev1.LabelOSStable] == nil {
 		r.addLabels(map[string]string{corev1.LabelOSStable: "linux"})
 	}
+	var archs []string
+	for _, name := range slices.Concat(listed(r[corev1.LabelInstanceTypeStable]), listed(r[instanceLabel(pool, "family")])) {
+		archs = append(archs, archOf(name))
+	}
+	if len(archs) > 0 {
+		r.add(corev1.NodeSelectorRequirement{Key: corev1.LabelArchStable, Operator: corev1.NodeSelectorOpIn, Values: distinct(archs)})
+	}
 	return r
+}
+
+// A g after the generation means Graviton, as in m7g or im4gn.
+var graviton = regexp.MustCompile(`^(a1|[a-z]+\d+g)`)
+
+func archOf(family string) string {
+	if graviton.MatchString(family) {
+		return "arm64"
+	}
+	return "amd64"
 }
 
 // instanceLabel gives the key of a label such as "cpu" or "family", which Auto Mode has under a prefix of its own.

@@ -61,26 +61,37 @@ func listed(list []corev1.NodeSelectorRequirement) []string {
 	return nil
 }
 
-// largestCPU reads vCPUs from the names of sizes, where xlarge is 4 in every family.
 func largestCPU(pool *cluster.NodePool, offered requirements) int64 {
-	if most := largest(offered[instanceLabel(pool, "cpu")]); most > 0 {
-		return most
+	if sizes := cpuSizes(pool, offered); len(sizes) > 0 {
+		return slices.Max(sizes)
 	}
-	most := int64(0)
+	return largest(offered[instanceLabel(pool, "cpu")])
+}
+
+// cpuSizes lists the vCPUs that a pool's nodes can have, or nothing if it does not list them. An xlarge has 4 in every family.
+func cpuSizes(pool *cluster.NodePool, offered requirements) []int64 {
+	var sizes []int64
+	for _, value := range listed(offered[instanceLabel(pool, "cpu")]) {
+		n, _ := strconv.ParseInt(value, 10, 64)
+		sizes = append(sizes, n)
+	}
+	if len(sizes) > 0 {
+		return sizes
+	}
 	for _, name := range slices.Concat(listed(offered[corev1.LabelInstanceTypeStable]), listed(offered[instanceLabel(pool, "size")])) {
 		size := name[strings.Index(name, ".")+1:]
 		multiple, isMultiple := strings.CutSuffix(size, "xlarge")
 		n, _ := strconv.ParseInt(multiple, 10, 64)
 		switch {
 		case strings.HasPrefix(size, "metal"):
-			return 0
+			return nil
 		case isMultiple:
-			most = max(most, 4*max(n, 1))
+			sizes = append(sizes, 4*max(n, 1))
 		default:
-			most = max(most, 2)
+			sizes = append(sizes, 2)
 		}
 	}
-	return most
+	return sizes
 }
 
 // largestMemory is in MiB.

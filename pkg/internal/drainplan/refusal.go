@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/fit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
@@ -122,7 +123,7 @@ func (t *trial) detail(m *Move, cause refusal) string {
 	pod := m.Replacement
 	switch fit.Reason(cause.reason) {
 	case fit.NodeSelector:
-		if isKarpenter(pod) && t.grower.pool != nil {
+		if t.isKarpenter(m) && (t.grower.pool != nil || len(nodeRequirements(pod)) == 0) {
 			return "Karpenter cannot run on the nodes that it launches."
 		}
 		return "It requires " + strings.Join(nodeRequirements(pod), " and ") + "."
@@ -138,7 +139,10 @@ func (t *trial) detail(m *Move, cause refusal) string {
 	return ""
 }
 
-func isKarpenter(pod *corev1.Pod) bool { return pod.Labels["app.kubernetes.io/name"] == "karpenter" }
+func (p *planner) isKarpenter(m *Move) bool {
+	installed := p.snap.Installed(cluster.KarpenterController)
+	return installed != nil && installed.Ref == m.Workload || m.Old.Labels["app.kubernetes.io/name"] == "karpenter"
+}
 
 func nodeRequirements(pod *corev1.Pod) []string {
 	var parts []string
@@ -171,7 +175,7 @@ func (t *trial) describeVolume(m *Move, name string) string {
 		switch {
 		case v.Name != name:
 		case v.Missing:
-			return "The claim or its volume was not found."
+			return "The claim or its volume was not found, or is being deleted."
 		case v.PV != nil && (v.PV.Spec.Local != nil || v.PV.Spec.HostPath != nil):
 			return "Its volume is a disk of node " + m.From + "."
 		case v.PV != nil:
@@ -179,30 +183,4 @@ func (t *trial) describeVolume(m *Move, name string) string {
 		}
 	}
 	return ""
-}
-
-// remedy leads with more nodes where the simulation showed that they would help.
-func (t *trial) remedy(m *Move, cause refusal, moreNodesHelp bool) string {
-	fix := map[Reason]string{
-		Reason(fit.NodeSelector):   "Change its nodeSelector or node affinity to allow the target, or label the target's nodes.",
-		Reason(fit.Taint):          "Give it a toleration, or clear the taint or cordon on the target's nodes.",
-		Reason(fit.VolumeZone):     "Add a node to the target where the volume is, or move the data first.",
-		Reason(fit.Affinity):       "Add nodes in the domains that it needs, or make the rule preferred instead of required.",
-		Reason(fit.TopologySpread): "Add a node in the empty domain, set nodeTaintsPolicy: Honor on the constraint, or delete emptied sources between runs.",
-		Reason(fit.HostPort):       "Add nodes to the target, or free the port.",
-		IPAddresses:                "Free addresses or add nodes: `kubectl eks capacity` shows the limit. If it is wrong, add --accept ip-addresses.",
-	}[cause.reason]
-	switch {
-	case cause.noDriver:
-		return "Let the driver's DaemonSet run on the target. If it will, add --accept volume-limit=" + m.Workload.Path() + "."
-	case isKarpenter(m.Old) && cause.reason == Reason(fit.NodeSelector):
-		return "Keep a small managed group or a Fargate profile for Karpenter, and move it there first."
-	case !moreNodesHelp:
-		return cmp.Or(fix, "Add nodes that are large enough to the target, or lower the pod's requests.")
-	case cause.reason == Reason(fit.TopologySpread):
-		return t.growthFix() + " Or set nodeTaintsPolicy: Honor on the constraint, or delete emptied sources between runs."
-	case cause.reason == IPAddresses:
-		return fix
-	}
-	return t.growthFix()
 }

@@ -21,6 +21,8 @@ type trial struct {
 	added []*newNode
 	// launched is the least that those nodes count against a pool's limits.
 	launched corev1.ResourceList
+	// apart counts, by workload, the pods on added nodes that cannot share one.
+	apart    map[*app]int
 	steps    []*Step
 	outcomes map[*Move]outcome
 	failures int
@@ -69,7 +71,7 @@ func distinct(values []string) []string {
 }
 
 func (p *planner) newTrial() *trial {
-	t := &trial{planner: p, world: fit.New(p.snap), ledger: capacity.NewLedger(p.snap), outcomes: map[*Move]outcome{}}
+	t := &trial{planner: p, world: fit.New(p.snap), ledger: capacity.NewLedger(p.snap), outcomes: map[*Move]outcome{}, apart: map[*app]int{}}
 	for _, node := range p.SourceNodes {
 		t.world.Cordon(node.Name)
 		for _, pod := range node.Pods {
@@ -239,6 +241,9 @@ func (t *trial) best(m *Move, nodes []*cluster.Node) (best *cluster.Node, refusa
 func (t *trial) try(m *Move, candidate *fit.Candidate, drivers []string, node *cluster.Node) refusal {
 	if r := candidate.On(node.Name); !r.Fits() {
 		return refusal{reason: Reason(r.Reason), subject: r.Subject}
+	}
+	if node.NodeKind == cluster.Karpenter && t.isKarpenter(m) {
+		return refusal{reason: Reason(fit.NodeSelector)}
 	}
 	if !IsUsable(node) {
 		return refusal{reason: Reason(fit.Taint), subject: corev1.TaintNodeNotReady}

@@ -2,13 +2,10 @@ package drainplan
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -44,7 +41,7 @@ func (p *planner) whyNoSurge(m *Move) string {
 	if name := p.hashSelector(pod); name != "" {
 		return name + " selects it by " + hashLabel
 	}
-	return whyNoQuota(p.snap, m.Replacement)
+	return whyNoQuota(p.snap, m.Replacement, true)
 }
 
 // whyStrategyForbids takes a Deployment that never runs an extra pod to have a reason.
@@ -109,26 +106,4 @@ func findHashServices(snap *cluster.Snapshot) hashServices {
 		}
 	}
 	return found
-}
-
-// whyNoQuota lets requests stand for limits, which are at least as large and which snapshots drop.
-func whyNoQuota(snap *cluster.Snapshot, pod *corev1.Pod) string {
-	for _, quota := range snap.Kube.ResourceQuotas.All() {
-		if quota.Namespace != pod.Namespace || len(quota.Spec.Scopes) > 0 || quota.Spec.ScopeSelector != nil {
-			continue
-		}
-		needs := fit.Requests(pod)
-		needs[corev1.ResourcePods] = resource.MustParse("1")
-		for _, name := range slices.Sorted(maps.Keys(quota.Spec.Hard)) {
-			plain := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(string(name), "requests."), "limits."), "count/")
-			if need, counted := needs[corev1.ResourceName(plain)]; counted {
-				total := need.DeepCopy()
-				total.Add(quota.Status.Used[name])
-				if total.Cmp(quota.Spec.Hard[name]) > 0 {
-					return fmt.Sprintf("ResourceQuota %s has no %s to spare", quota.Name, name)
-				}
-			}
-		}
-	}
-	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -55,6 +56,12 @@ func (p *planner) checkTarget() {
 	}
 	for _, a := range p.apps {
 		p.checkAgent(a, targets)
+		if a.nodeLocal && len(targets) > 0 && !slices.ContainsFunc(targets, takesBalancerTraffic) {
+			p.block(Issue{
+				Reason: Downtime, Object: a.Ref, Message: "A load balancer reaches it only through its own nodes, and the target's are all excluded from load balancers.",
+				Fix: "Remove the label " + corev1.LabelNodeExcludeBalancers + " from the target's nodes.",
+			}, a.moves...)
+		}
 	}
 	if len(missing.causes) == 0 {
 		return
@@ -64,6 +71,11 @@ func (p *planner) checkTarget() {
 		checks = append(checks, missing.checks[cause]...)
 	}
 	p.unchecked(p.snap.ClusterRef(), fmt.Sprintf("Not checked: %s. The cause: %s.", words.List(distinct(checks)), words.Some(missing.causes, 2)), "Supply what is missing.")
+}
+
+func takesBalancerTraffic(node *cluster.Node) bool {
+	_, excluded := node.Labels[corev1.LabelNodeExcludeBalancers]
+	return !excluded
 }
 
 // targetSamples gives the nodes that may get pods. A nameless one stands for those that the target has yet to launch.
@@ -94,6 +106,11 @@ func (p *planner) checkJoin(targets []*cluster.Node, missing *gaps) {
 			continue
 		}
 		seen[node.Group] = true
+		if group := p.snap.AWS.Nodegroups.Get(node.Group.Name); group != nil && node.NodeKind == cluster.Managed && strings.HasPrefix(string(group.Status), "DELET") {
+			p.block(Issue{
+				Reason: TargetAccess, Object: node.Group, Message: "Its status is " + string(group.Status) + ", so its nodes are about to end.", Fix: "Choose another target.",
+			})
+		}
 		switch join := access.CanJoin(p.snap, node.Group); join.Answer {
 		case access.No:
 			p.blockUnlessAccepted(Issue{Reason: TargetAccess, Object: node.Group, Message: join.Message, Fix: join.Fix})

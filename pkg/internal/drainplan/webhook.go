@@ -15,25 +15,31 @@ import (
 
 // webhook is an admission webhook that sees pods being made, and that pods in the cluster serve.
 type webhook struct {
-	name                string
-	failsClosed         bool
+	name        string
+	failsClosed bool
+	// isDown is true if no pod is known to answer it.
+	isDown              bool
 	namespaces, objects *metav1.LabelSelector
 	backends            []*corev1.Pod
 }
 
-func webhooks(snap *cluster.Snapshot) []webhook {
+func findWebhooks(snap *cluster.Snapshot) []webhook {
 	var found []webhook
 	add := func(hook admissionv1.ValidatingWebhook) {
 		ref := hook.ClientConfig.Service
 		if ref == nil || !slices.ContainsFunc(hook.Rules, coversPodCreation) {
 			return
 		}
-		if service := snap.Kube.Services.In(ref.Namespace, ref.Name); service != nil {
-			found = append(found, webhook{
-				name: hook.Name, failsClosed: hook.FailurePolicy == nil || *hook.FailurePolicy == admissionv1.Fail,
-				namespaces: hook.NamespaceSelector, objects: hook.ObjectSelector, backends: snap.ServicePods(service),
-			})
+		w := webhook{
+			name: hook.Name, failsClosed: hook.FailurePolicy == nil || *hook.FailurePolicy == admissionv1.Fail,
+			namespaces: hook.NamespaceSelector, objects: hook.ObjectSelector,
+			isDown: snap.Has(cluster.Services) && !snap.Status(cluster.Services).Assumed,
 		}
+		if service := snap.Kube.Services.In(ref.Namespace, ref.Name); service != nil {
+			w.backends = snap.ServicePods(service)
+			w.isDown = len(service.Spec.Selector) > 0 && countReady(w.backends) == 0
+		}
+		found = append(found, w)
 	}
 	for _, config := range snap.Kube.ValidatingWebhooks.All() {
 		for _, hook := range config.Webhooks {

@@ -161,15 +161,20 @@ func (r *Record) Unshield(node *corev1.Node) {
 	r.Shields = nil
 }
 
-// Restore undoes Cordon and Exclude. The label is removed, as the load balancer controller obeys even "false".
+// Restore undoes Cordon and Exclude.
 func (r *Record) Restore(node *corev1.Node) {
 	if r.Cordoned {
-		node.Spec.Unschedulable = false
+		node.Spec.Unschedulable, r.Cordoned = false, false
 	}
+	r.Include(node)
+}
+
+// Include undoes Exclude. The label is removed, as the load balancer controller obeys even "false".
+func (r *Record) Include(node *corev1.Node) {
 	if !r.Excluded.IsZero() {
 		delete(node.Labels, corev1.LabelNodeExcludeBalancers)
 	}
-	r.Cordoned, r.Excluded = false, time.Time{}
+	r.Excluded = time.Time{}
 }
 
 // IsTemporary reports whether the record has a change that a finished drain does not leave.
