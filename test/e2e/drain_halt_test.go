@@ -66,14 +66,14 @@ func haltAndRerun(t *testing.T, l *lab.Lab) {
 	release := l.Kubelet.NeverReady(onSet("new"), "")
 	defer release()
 	proxy := l.Proxy(t)
-	for range 2 {
-		expect(t, proxy.Run(drainArgs("--pod-timeout", "2s")...), 4, "to be Ready", "triple-0")
+	for _, says := range []string{"triple-0 is a pod short", "WARNING unready"} {
+		expect(t, proxy.Run(drainArgs("--pod-timeout", "2s")...), 4, "to be Ready", says)
 		if n := len(proxy.Requests(evictions())); n != 1 {
 			t.Fatalf("want only the canary evicted, got %d evictions", n)
 		}
 	}
 	// The flag goes past the broken replacement, to the next canary.
-	expect(t, proxy.Run(drainArgs("--pod-timeout", "2s", "--accept", "unready="+s.namespace+"/triple-0")...), 4, "is a pod short")
+	expect(t, proxy.Run(drainArgs("--pod-timeout", "2s", "--accept", "unready="+s.namespace+"/triple-0")...), 4, "to its ReplicaSet again")
 	release()
 	expect(t, l.Run(drainArgs()...), 0)
 	s.wantDrained(12)

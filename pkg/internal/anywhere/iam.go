@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
@@ -88,11 +90,10 @@ func checkWebhook(p *audit.Pass) {
 
 func hasIdentityWebhook(snap *cluster.Snapshot) bool {
 	for _, config := range snap.Kube.MutatingWebhooks.All() {
-		names := config.Name
-		for _, webhook := range config.Webhooks {
-			names += " " + webhook.Name
+		injects := func(name string) bool {
+			return strings.Contains(name, "pod-identity") || strings.Contains(name, "iam-for-pods")
 		}
-		if strings.Contains(names, "pod-identity") || strings.Contains(names, "iam-for-pods") {
+		if injects(config.Name) || slices.ContainsFunc(config.Webhooks, func(w admissionv1.MutatingWebhook) bool { return injects(w.Name) }) {
 			return true
 		}
 	}

@@ -14,6 +14,8 @@ const (
 	Redacted = "(redacted)"
 	// RedactedAWS replaces text that named an AWS endpoint, an ARN or the AWS CLI.
 	RedactedAWS = "(redacted:aws)"
+	// RedactedIMDS replaces text that named the address of the instance metadata service.
+	RedactedIMDS = "(redacted:imds)"
 )
 
 // MarkPrefix begins every label, annotation, taint and tag that this tool writes.
@@ -33,6 +35,13 @@ func namesAWS(text string) bool {
 	return text == RedactedAWS || containsAny(text, "arn:aws", "s3://", "s3a://") ||
 		strings.Contains(text, ".amazonaws.com") && strings.Contains(plainHost.ReplaceAllString(text, ""), ".amazonaws.com")
 }
+
+// namesIMDS passes over the address inside a list, which is how proxies and firewalls are told to leave it alone.
+func namesIMDS(text string) bool {
+	return text == RedactedIMDS || containsAny(text, "169.254.169.254", "fd00:ec2::254") && imdsAddress.MatchString(text)
+}
+
+var imdsAddress = regexp.MustCompile(`(?:^|//)(?:169\.254\.169\.254|\[fd00:ec2::254\])(?:$|[^,/]|/\D|/$)|(?:169\.254\.169\.254|::254\])/latest`)
 
 // plainHost matches databases, caches, brokers, load balancers and image registries, which pods use without IAM.
 var plainHost = regexp.MustCompile(`\.(?:rds|docdb|cache|elb|compute(?:-1)?|(?:elb|kafka|mq|dkr\.ecr)\.[a-z0-9-]+)\.amazonaws\.com`)
@@ -118,6 +127,8 @@ func redactEnv(env []corev1.EnvVar) []corev1.EnvVar {
 	for _, v := range env {
 		switch {
 		case keepsEnvValue(v.Name):
+		case namesIMDS(v.Value) && !strings.Contains(strings.ToUpper(v.Name), "PROXY"):
+			v.Value = RedactedIMDS
 		case keepsEnvName(v.Name) || namesAWS(v.Value):
 			v.Value = redact(v.Value)
 		default:
@@ -139,7 +150,7 @@ func keepsFlag(name string) bool {
 }
 
 // redactArgs reduces a command line, shell scripts included, to the flags that
-// rules read, each as --name=value, followed by RedactedAWS if the rest named AWS.
+// rules read, each as --name=value, followed by RedactedAWS or RedactedIMDS if the rest named those.
 func redactArgs(command, args []string) []string {
 	var fields []string
 	for _, arg := range slices.Concat(command, args) {
@@ -164,6 +175,9 @@ func redactArgs(command, args []string) []string {
 	}
 	if usesAWS {
 		kept = append(kept, RedactedAWS)
+	}
+	if slices.ContainsFunc(fields, namesIMDS) {
+		kept = append(kept, RedactedIMDS)
 	}
 	return kept
 }

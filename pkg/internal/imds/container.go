@@ -37,6 +37,11 @@ func (c container) isTrue(name string) bool {
 	return strings.EqualFold(identity.Value(c.Container, name), "true")
 }
 
+// dialsIMDS reports whether the container names the address itself, which no identity replaces.
+func (c container) dialsIMDS() bool {
+	return slices.Contains(c.Args, cluster.RedactedIMDS) || slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return v.Value == cluster.RedactedIMDS })
+}
+
 func never(container) bool { return false }
 
 func isDaemon(c container) bool { return c.workload.Ref.Kind == "DaemonSet" }

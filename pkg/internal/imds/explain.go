@@ -40,6 +40,10 @@ func (m *Model) explain(all []judgement) Assessment {
 			messages = append(messages, j.credentialsProblem(len(all) > 1))
 			remedies = append(remedies, m.credentialsRemedy(j))
 		}
+		if j.dialsIMDS() {
+			messages = append(messages, "Container "+j.Name+" names the IMDS address in its command or environment.")
+			remedies = append(remedies, "Pass it what it asks IMDS for, such as the region or its node's name, in a variable.")
+		}
 		for _, need := range j.unmet {
 			problem := capitalise(j.component.name) + " " + need.problem + "."
 			if need.verdict.Harmed() {

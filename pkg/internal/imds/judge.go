@@ -54,6 +54,9 @@ type judgement struct {
 
 func (m *Model) judgeContainer(c container) judgement {
 	j := judgement{container: c, verdict: Safe, ofCredentials: Safe, source: c.credentials(), component: m.catalogue.find(c)}
+	if c.dialsIMDS() {
+		j.verdict = AtRisk
+	}
 	if c.isTrue("AWS_EC2_METADATA_DISABLED") {
 		return j
 	}
@@ -61,7 +64,7 @@ func (m *Model) judgeContainer(c container) judgement {
 	if j.source == identity.NodeRole || j.withdrawn {
 		j.judgeCredentials()
 	}
-	j.verdict = j.ofCredentials
+	j.verdict = worse(j.verdict, j.ofCredentials)
 	if j.component == nil {
 		return j
 	}

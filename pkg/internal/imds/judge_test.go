@@ -223,3 +223,24 @@ func TestFargateDoesNotHideANeedForIMDS(t *testing.T) {
 	app{image: balancer, has: identity.IRSA}.add(c, "f")
 	wantVerdict(t, c, identity.IRSA, imds.Safe, "lack even today. The AWS Load Balancer Controller asks IMDS for its VPC id")
 }
+
+func TestNamingTheIMDSAddressIsARiskEvenWithAnIdentity(t *testing.T) {
+	for _, tc := range []struct {
+		app  app
+		want imds.Verdict
+	}{
+		{app{args: []string{"sh", "-c", "ZONE=$(curl -s http://169.254.169.254/latest/meta-data/placement/region)"}}, imds.AtRisk},
+		{app{args: []string{"curl", "169.254.169.254/latest/api/token"}}, imds.AtRisk},
+		{app{env: []string{"METADATA_URL", "http://[fd00:ec2::254]"}}, imds.AtRisk},
+		{app{env: []string{"NO_PROXY", "169.254.169.254"}}, imds.Safe},
+		{app{args: []string{"-x", "169.254.169.254/32", "--skip=localhost,169.254.169.254"}}, imds.Safe},
+	} {
+		c := fixture.New()
+		c.Node("n", "group")
+		tc.app.has = identity.IRSA
+		tc.app.add(c, "n")
+		if got := imds.Of(c.Snapshot(t, imds.Sources()...)).Workloads[0]; got.Verdict != tc.want || got.Verdict.Harmed() && got.Remedy == "" {
+			t.Errorf("%+v: got %+v", tc.app, got.Assessment)
+		}
+	}
+}

@@ -82,13 +82,13 @@ func checkAutoscaler(p *audit.Pass) {
 		return
 	}
 	f := audit.Finding{Object: autoscaler.Ref}
-	switch minor, target := cluster.MinorOf(autoscaler.Version), Target(p.Change, current); {
-	case minor == 0:
+	switch minor, target := cluster.MinorOf(autoscaler.Version), Target(p.Change, current); minor {
+	case 0:
 		p.Unknown("the image of %s does not tell its version", autoscaler.Ref)
 		return
-	case minor == target:
+	case target:
 		return
-	case minor == current:
+	case current:
 		f.Message = fmt.Sprintf("Cluster Autoscaler %s is not made for Kubernetes %s, and EKS does not update it.", autoscaler.Version, target)
 		f.Fix = "Take it to the matching minor version after each step of the control plane, as the steps say."
 	default:
