@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/collect"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/demo"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/dump"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // input holds the flags that say what to read: the live cluster, files or the sample.
@@ -65,6 +66,9 @@ func (in *input) collect(ctx context.Context, a *app, sources []cluster.Source) 
 	if in.live == nil {
 		if in.live, err = collect.Connect(a.kube, in.aws); err != nil {
 			return nil, err
+		}
+		if !in.live.IsCurrent {
+			a.notice("kubectl commands shown here act on your current context unless you add " + words.Shell("--context", in.live.Context))
 		}
 	}
 	var progress collect.Progress

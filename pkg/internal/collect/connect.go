@@ -23,8 +23,10 @@ type Overrides struct {
 type Connection struct {
 	// Context is the name of the kubeconfig's context.
 	Context string
-	Config  *rest.Config
-	Client  kubernetes.Interface
+	// IsCurrent is false if a flag chose another context than the kubeconfig's current one.
+	IsCurrent bool
+	Config    *rest.Config
+	Client    kubernetes.Interface
 	// AWS has the credentials and region with which Collect confirmed the EKS cluster. It is nil until then.
 	AWS *aws.Config
 	// Unauthorized is set by a Collect that the API server refused.
@@ -46,6 +48,7 @@ func Connect(flags *genericclioptions.ConfigFlags, overrides Overrides) (*Connec
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
 	c := &Connection{Context: cmp.Or(aws.ToString(flags.Context), raw.CurrentContext), overrides: overrides}
+	c.IsCurrent = c.Context == raw.CurrentContext
 	config, err := loader.ClientConfig()
 	switch {
 	case err != nil && c.Context != "" && raw.Contexts[c.Context] == nil:
