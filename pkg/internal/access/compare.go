@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // lost names what before has and after lacks. With the two swapped, it names what is gained.
@@ -23,10 +25,10 @@ func (m *model) lost(before, after rights) []string {
 	if before.isNode() {
 		implied = append(implied, groupBootstrappers, groupNodes)
 	}
-	for _, group := range missing(before.groups, slices.Concat(after.groups, implied)) {
+	for _, group := range words.Without(before.groups, slices.Concat(after.groups, implied)) {
 		lost = append(lost, "the group "+group)
 	}
-	for _, grant := range missing(before.grants, after.grants) {
+	for _, grant := range words.Without(before.grants, after.grants) {
 		if text := grant.String(); !strings.HasPrefix(grant.Subject, "group ") && !slices.Contains(lost, text) {
 			lost = append(lost, text)
 		}

@@ -116,7 +116,7 @@ func (m *model) rights(l login) rights {
 	if l.isNode() {
 		common = append(common, groupBootstrappers, groupNodes, groupProxier, groupWindows)
 	}
-	for _, group := range append(missing(l.groups, []string{groupMasters, groupEveryone}), groupEveryone) {
+	for _, group := range append(words.Without(l.groups, []string{groupMasters, groupEveryone}), groupEveryone) {
 		for _, grant := range boundTo(m.bindings.groups, group) {
 			if grant.Admin || !slices.Contains(common, group) {
 				r.grants = append(r.grants, grant)

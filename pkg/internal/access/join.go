@@ -123,7 +123,7 @@ func mappingFault(d *dependent, l login) string {
 	if l.username != username && !either {
 		return fmt.Sprintf("has the username %q, not %s", l.username, username)
 	}
-	if lacking := missing(groups, append([]string{groupBootstrappers}, l.groups...)); len(lacking) > 0 {
+	if lacking := words.Without(groups, append([]string{groupBootstrappers}, l.groups...)); len(lacking) > 0 {
 		return "lacks the group " + words.List(lacking)
 	}
 	return ""

@@ -105,15 +105,7 @@ func (m *model) lockoutMessage(p *principal, sharing []*dependent) string {
 	}
 	groups, _ := refsOf(sharing)
 	return fmt.Sprintf("Deleting %s %s EKS remove %s from aws-auth. %s %s that role too, so %s.",
-		words.List(owners), verb, p.label, words.Some(refNames(groups), 3), words.Agree(len(groups), "uses", "use"), harm)
-}
-
-func refNames(refs []cluster.Ref) []string {
-	texts := make([]string, len(refs))
-	for i, ref := range refs {
-		texts[i] = ref.String()
-	}
-	return texts
+		words.List(owners), verb, p.label, words.Some(words.Names(groups), 3), words.Agree(len(groups), "uses", "use"), harm)
 }
 
 func (m *model) lockoutFix(victim *dependent) string {

@@ -13,6 +13,7 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // Mode is a cluster's authentication mode. Empty means unknown.
@@ -245,9 +246,6 @@ func (m *Mapping) sameGrant(other *Mapping) bool {
 	return m.Username == other.Username && sameSet(m.Groups, other.Groups)
 }
 
-func sameSet[T comparable](a, b []T) bool { return len(missing(a, b))+len(missing(b, a)) == 0 }
-
-// missing gives the items of want that have lacks.
-func missing[T comparable](want, have []T) []T {
-	return slices.DeleteFunc(slices.Clone(want), func(item T) bool { return slices.Contains(have, item) })
+func sameSet[T comparable](a, b []T) bool {
+	return len(words.Without(a, b))+len(words.Without(b, a)) == 0
 }

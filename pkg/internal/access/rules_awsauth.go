@@ -193,7 +193,7 @@ func checkDuplicates(m *model, p *audit.Pass) {
 		differ := false
 		for _, mapping := range live {
 			places = append(places, mapping.Where())
-			lost = append(lost, missing(mapping.Groups, slices.Concat(lost, who.mapping.Groups))...)
+			lost = append(lost, words.Without(mapping.Groups, slices.Concat(lost, who.mapping.Groups))...)
 			differ = differ || !mapping.sameGrant(who.mapping)
 		}
 		finding := audit.Finding{

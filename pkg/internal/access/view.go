@@ -227,9 +227,9 @@ func Gaps(snap *cluster.Snapshot) []string {
 	m := modelOf(snap)
 	gaps := snap.Gaps(slices.Concat(rightsSources(), []cluster.Source{cluster.FargateProfiles})...)
 	if m.mode == "" {
-		gaps = append(gaps, missing([]string{m.modeGap()}, gaps)...)
+		gaps = append(gaps, words.Without([]string{m.modeGap()}, gaps)...)
 	}
-	return append(gaps, missing(m.dependentGaps(), gaps)...)
+	return append(gaps, words.Without(m.dependentGaps(), gaps)...)
 }
 
 func (m *model) recovery(caller *principal, unauthorized bool) *Recovery {

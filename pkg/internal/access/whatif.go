@@ -67,7 +67,7 @@ func (m *model) validate(w WhatIf) error {
 			known = append(known, group.Ref.Name)
 		}
 	}
-	if absent := missing(w.WithoutNodegroups, known); len(absent) > 0 {
+	if absent := words.Without(w.WithoutNodegroups, known); len(absent) > 0 {
 		if gaps := m.snap.Gaps(cluster.Nodegroups); len(gaps) > 0 {
 			return errors.New(gaps[0])
 		}
@@ -122,7 +122,7 @@ func (m *model) after(w WhatIf) *model {
 
 func (m *model) forecast(w WhatIf, next *model) *Forecast {
 	f := &Forecast{WhatIf: w, Losses: []Loss{}, Unknown: []string{}}
-	doubt := func(reasons ...string) { f.Unknown = append(f.Unknown, missing(reasons, f.Unknown)...) }
+	doubt := func(reasons ...string) { f.Unknown = append(f.Unknown, words.Without(reasons, f.Unknown)...) }
 	for i, p := range m.principals {
 		q := next.principals[i]
 		before, after := m.rights(m.login(p)), next.rights(next.login(q))

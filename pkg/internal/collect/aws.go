@@ -214,8 +214,3 @@ func each[Item any](ctx context.Context, items []Item, call func(context.Context
 	}
 	return cmp.Or(denials...)
 }
-
-// distinct sorts names and drops repeated and empty ones.
-func distinct(names []string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" })
-}

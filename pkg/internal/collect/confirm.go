@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // confirms reports whether an EKS cluster is the one that the kubeconfig points at. Names repeat across accounts.
@@ -94,6 +95,6 @@ func (s *search) namesInTags(ctx context.Context) []string {
 			}
 		}
 	}
-	s.tagged = new(distinct(names))
+	s.tagged = new(words.Distinct(names))
 	return *s.tagged
 }

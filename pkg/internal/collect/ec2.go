@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 
 // filtered makes one call for each batch of values. Asking by filter and not by id means that one stale id fails nothing.
 func filtered(ctx context.Context, name string, values []string, call func(context.Context, []ec2types.Filter) error) error {
-	return each(ctx, slices.Collect(slices.Chunk(distinct(values), filterValues)), func(ctx context.Context, batch []string) error {
+	return each(ctx, slices.Collect(slices.Chunk(words.Distinct(values), filterValues)), func(ctx context.Context, batch []string) error {
 		return call(ctx, []ec2types.Filter{{Name: &name, Values: batch}})
 	})
 }
@@ -31,7 +32,7 @@ func (a *account) instanceIDs() []string {
 	for _, node := range a.snap.Kube.Nodes.All() {
 		ids = append(ids, cluster.InstanceID(node))
 	}
-	return distinct(ids)
+	return words.Distinct(ids)
 }
 
 func (a *account) instances(ctx context.Context) error {

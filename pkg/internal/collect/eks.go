@@ -8,6 +8,7 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // describeAll lists and then describes one by one, as EKS has no call that describes several objects.
@@ -63,7 +64,7 @@ func (a *account) addonVersions(ctx context.Context) error {
 	for _, addon := range a.snap.AWS.Addons.All() {
 		names = append(names, aws.ToString(addon.AddonName))
 	}
-	return each(ctx, distinct(names), func(ctx context.Context, name string) error {
+	return each(ctx, words.Distinct(names), func(ctx context.Context, name string) error {
 		return store(ctx, a, eks.NewDescribeAddonVersionsPaginator(a.eks, &eks.DescribeAddonVersionsInput{AddonName: &name}),
 			func(out *eks.DescribeAddonVersionsOutput) []ekstypes.AddonInfo { return out.Addons })
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/access"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 func (a *account) nodeClasses() []cluster.NodeClassSpec {
@@ -47,7 +48,7 @@ func (a *account) instanceProfiles(ctx context.Context) error {
 			add(aws.ToString(data.IamInstanceProfile.Name))
 		}
 	}
-	return each(ctx, distinct(names), func(ctx context.Context, name string) error {
+	return each(ctx, words.Distinct(names), func(ctx context.Context, name string) error {
 		out, err := a.iam.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &name})
 		if err == nil {
 			a.snap.AddAWS(out.InstanceProfile)
@@ -109,7 +110,7 @@ func (a *account) lookUp(ctx context.Context, named []string) error {
 			keys = append(keys, key)
 		}
 	}
-	return each(ctx, distinct(keys), func(ctx context.Context, key string) error {
+	return each(ctx, words.Distinct(keys), func(ctx context.Context, key string) error {
 		kind, name, _ := strings.Cut(key, "/")
 		err := a.describePrincipal(ctx, kind, name)
 		if isGone(err) {

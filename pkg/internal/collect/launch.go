@@ -38,7 +38,7 @@ func (a *account) scalingGroups(ctx context.Context) error {
 	inputs := []*autoscaling.DescribeAutoScalingGroupsInput{
 		{Filters: []asgtypes.Filter{{Name: new("tag-key"), Values: []string{"kubernetes.io/cluster/" + *a.name}}}},
 	}
-	for batch := range slices.Chunk(distinct(names), groupsPerCall) {
+	for batch := range slices.Chunk(words.Distinct(names), groupsPerCall) {
 		inputs = append(inputs, &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: batch})
 	}
 	return each(ctx, inputs, func(ctx context.Context, input *autoscaling.DescribeAutoScalingGroupsInput) error {
@@ -71,7 +71,7 @@ func (a *account) launchTemplates(ctx context.Context) error {
 		}
 	}
 	err := each(ctx, slices.Collect(maps.Keys(versions)), func(ctx context.Context, t template) error {
-		input := &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: words.OrNull(t.id), LaunchTemplateName: words.OrNull(t.name), Versions: distinct(versions[t])}
+		input := &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: words.OrNull(t.id), LaunchTemplateName: words.OrNull(t.name), Versions: words.Distinct(versions[t])}
 		return store(ctx, a, ec2.NewDescribeLaunchTemplateVersionsPaginator(a.ec2, input),
 			func(out *ec2.DescribeLaunchTemplateVersionsOutput) []ec2types.LaunchTemplateVersion {
 				return out.LaunchTemplateVersions

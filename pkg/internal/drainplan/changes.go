@@ -26,25 +26,25 @@ func (p *planner) warnOfChanges() {
 		p.warn(Issue{Reason: reason, Object: target, Message: fmt.Sprintf(format, args...), Fix: fix})
 	}
 	arch := func(n *cluster.Node) []string { return p.valuesFor(n, corev1.LabelArchStable, n.Arch) }
-	if from, to := gather(p.SourceNodes, arch), gather(targets, arch); len(from) > 0 && len(without(to, from)) > 0 {
+	if from, to := gather(p.SourceNodes, arch), gather(targets, arch); len(from) > 0 && len(words.Without(to, from)) > 0 {
 		warn(Architecture, "Check that every image is built for it, or pin the workloads by kubernetes.io/arch.",
 			"The CPU architecture changes from %s to %s.", words.List(from), words.List(to))
 	}
 	role := func(n *cluster.Node) []string { return []string{cluster.IAMName(p.snap.NodeRole(n))} }
-	if from, to := gather(p.SourceNodes, role), gather(targets, role); len(from) > 0 && len(without(to, from)) > 0 {
+	if from, to := gather(p.SourceNodes, role), gather(targets, role); len(from) > 0 && len(words.Without(to, from)) > 0 {
 		warn(NodeRole, "Check that the new role has the policies, and the grants in ECR, S3 and KMS, that pods and image pulls rely on.",
 			"The node role changes from %s to %s.", words.List(from), words.List(to))
 	}
-	if from, to := gather(p.SourceNodes, p.securityGroups), gather(targets, p.securityGroups); len(to) > 0 && len(without(from, to)) > 0 {
+	if from, to := gather(p.SourceNodes, p.securityGroups), gather(targets, p.securityGroups); len(to) > 0 && len(words.Without(from, to)) > 0 {
 		warn(SecurityGroups, "Check what admits traffic from those groups, such as databases.",
-			"The pods leave %s %s.", words.Agree(len(without(from, to)), "security group", "security groups"), words.List(without(from, to)))
+			"The pods leave %s %s.", words.Agree(len(words.Without(from, to)), "security group", "security groups"), words.List(words.Without(from, to)))
 	}
 	market := func(n *cluster.Node) []string { return p.valuesFor(n, "karpenter.sh/capacity-type", n.CapacityType) }
 	if slices.Contains(gather(p.SourceNodes, market), "on-demand") && slices.Contains(gather(targets, market), "spot") {
 		warn(Spot, "Check that the workloads bear two minutes' notice.", "Pods move from on-demand nodes to Spot.")
 	}
 	if from, to := gather(p.SourceNodes, func(n *cluster.Node) []string { return []string{n.Zone} }), p.targetZones(); len(to) > 0 && len(to) < len(from) {
-		warn(FewerZones, "Add nodes in "+words.List(without(from, to))+".", "The pods go from %d zones to %d (%s).", len(from), len(to), words.List(to))
+		warn(FewerZones, "Add nodes in "+words.List(words.Without(from, to))+".", "The pods go from %d zones to %d (%s).", len(from), len(to), words.List(to))
 	}
 	p.warnOfPools()
 	p.warnOfReadiness()
@@ -82,11 +82,7 @@ func gather(nodes []*cluster.Node, values func(*cluster.Node) []string) []string
 	for _, node := range nodes {
 		all = append(all, values(node)...)
 	}
-	return distinct(all)
-}
-
-func without(values, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(others, value) })
+	return words.Distinct(all)
 }
 
 // warnOfPools finds pools that Karpenter could choose over the target for a pod that is pending even for a moment.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/fit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 func daemonPod(set *appsv1.DaemonSet) *corev1.Pod {
@@ -47,7 +48,7 @@ func (t *trial) driversOf(m *Move) []string {
 			drivers = append(drivers, volume.CSI.Driver)
 		}
 	}
-	return distinct(drivers)
+	return words.Distinct(drivers)
 }
 
 // lacksDriver goes by the node's own report and, for a node that has made none, by where the driver's DaemonSet runs.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/capacity"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // groupTemplate gives a managed or self-managed group's next node: like its smallest one or, if it has none, as AWS describes it.
@@ -114,7 +115,7 @@ func groupZones(snap *cluster.Snapshot, set *NodeSet) []string {
 			}
 		}
 	}
-	if zones = distinct(zones); len(zones) == 0 {
+	if zones = words.Distinct(zones); len(zones) == 0 {
 		return []string{""}
 	}
 	return zones

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // requirements are conditions on a node's labels, by key.
@@ -74,7 +75,7 @@ func poolRequirements(pool *cluster.NodePool) requirements {
 		archs = append(archs, archOf(name))
 	}
 	if len(archs) > 0 {
-		r.add(corev1.NodeSelectorRequirement{Key: corev1.LabelArchStable, Operator: corev1.NodeSelectorOpIn, Values: distinct(archs)})
+		r.add(corev1.NodeSelectorRequirement{Key: corev1.LabelArchStable, Operator: corev1.NodeSelectorOpIn, Values: words.Distinct(archs)})
 	}
 	return r
 }
@@ -183,7 +184,7 @@ func poolZones(snap *cluster.Snapshot, pool *cluster.NodePool) []string {
 			zones = append(zones, r.Values...)
 		}
 	}
-	if zones = distinct(zones); len(zones) == 0 {
+	if zones = words.Distinct(zones); len(zones) == 0 {
 		return []string{""}
 	}
 	return slices.DeleteFunc(zones, func(zone string) bool { return !allow(required, zone) })

@@ -111,7 +111,7 @@ func tally(refusals []refusal) string {
 			counts[r.describe()]++
 		}
 	}
-	parts = distinct(parts)
+	parts = words.Distinct(parts)
 	causes := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[a]-counts[b], cmp.Compare(b, a)) })
 	for _, cause := range causes[max(len(causes)-3, 0):] {
 		parts = slices.Insert(parts, 0, words.Count(counts[cause], "node")+": "+cause)

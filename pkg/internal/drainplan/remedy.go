@@ -72,7 +72,7 @@ func (t *trial) growthFix() string {
 	}
 	counts := t.addedByZone()
 	var zones []string
-	for _, zone := range distinct(slices.Collect(maps.Keys(counts))) {
+	for _, zone := range words.Distinct(slices.Collect(maps.Keys(counts))) {
 		zones = append(zones, fmt.Sprintf("%d in %s", counts[zone], zone))
 	}
 	fix := "The target needs " + words.Count(len(t.added), "more node")

@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/fit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/mark"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
 
 // trial is one simulated drain. The cordoned sources stay in it to the end, as they do for the scheduler.
@@ -63,11 +64,7 @@ func (p *planner) targetZones() []string {
 	if p.Grows {
 		zones = append(zones, p.grower.zones...)
 	}
-	return distinct(zones)
-}
-
-func distinct(values []string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(values))), func(value string) bool { return value == "" })
+	return words.Distinct(zones)
 }
 
 func (p *planner) newTrial() *trial {

@@ -70,7 +70,7 @@ func (p *planner) checkTarget() {
 	for _, cause := range missing.causes {
 		checks = append(checks, missing.checks[cause]...)
 	}
-	p.unchecked(p.snap.ClusterRef(), fmt.Sprintf("Not checked: %s. The cause: %s.", words.List(distinct(checks)), words.Some(missing.causes, 2)), "Supply what is missing.")
+	p.unchecked(p.snap.ClusterRef(), fmt.Sprintf("Not checked: %s. The cause: %s.", words.List(words.Distinct(checks)), words.Some(missing.causes, 2)), "Supply what is missing.")
 }
 
 func takesBalancerTraffic(node *cluster.Node) bool {

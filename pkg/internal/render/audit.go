@@ -104,7 +104,7 @@ func (p *Printer) finding(f audit.Finding) {
 	p.Labelled(SeverityTone(f.Severity), strings.ToUpper(string(f.Severity))+" ", f.Rule+" "+f.Object.String()+novelty(f))
 	p.Paragraph("  ", f.Message)
 	if p.Wide && len(f.Affected) > 0 {
-		p.Paragraph("  Affects: ", strings.Join(refNames(f.Affected), ", "))
+		p.Paragraph("  Affects: ", strings.Join(words.Names(f.Affected), ", "))
 	}
 	p.Paragraph("  Fix: ", f.Fix)
 }
@@ -119,14 +119,6 @@ func SeverityTone(severity audit.Severity) Tone {
 	default:
 		return Faint
 	}
-}
-
-func refNames(refs []cluster.Ref) []string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = ref.String()
-	}
-	return names
 }
 
 // auditGap is one cause of rules not being checked.

@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/access"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/capacity"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/imds"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/words"
 )
@@ -80,7 +81,7 @@ func HTML(w io.Writer, f audit.Fleet, views []Views, version string) error {
 func pageFuncs() template.FuncMap {
 	return template.FuncMap{
 		"title": auditTitle, "summary": auditSummary, "gaps": auditGaps, "asides": asides, "spans": spans,
-		"list": words.List[string], "count": words.Count, "names": refNames,
+		"list": words.List[string], "count": words.Count, "names": words.Names[cluster.Ref],
 		"some":   func(names []string) string { return words.Some(names, mostAffected) },
 		"sorted": func(r *audit.Report) []audit.Finding { return slices.Concat(byNovelty(r)) },
 		"number": Number[int], "text": Text[string], "via": Text[access.Via], "limit": Text[capacity.Limit],

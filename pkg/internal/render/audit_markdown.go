@@ -87,7 +87,7 @@ func (m *markdown) report(level string, r *audit.Report) {
 		m.add(level+"# %s: %s on %s", strings.ToUpper(string(f.Severity)), f.Rule, f.Object.String()+novelty(f))
 		m.add("%s", f.Message)
 		if len(f.Affected) > 0 {
-			m.add("**Affects:** %s", words.Some(refNames(f.Affected), mostAffected))
+			m.add("**Affects:** %s", words.Some(words.Names(f.Affected), mostAffected))
 		}
 		m.add("**Fix:** %s", f.Fix)
 	}

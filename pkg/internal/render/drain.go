@@ -102,7 +102,7 @@ func describePlaces(moves []*drainplan.Move) string {
 			places = append(places, "a new node")
 		}
 	}
-	return words.Some(slices.Compact(slices.Sorted(slices.Values(places))), 2)
+	return words.Some(words.Distinct(places), 2)
 }
 
 func (p *Printer) drainLoad(loads []drainplan.NodeLoad) {
