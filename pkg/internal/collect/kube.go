@@ -107,22 +107,27 @@ const (
 	attempts       = 5
 )
 
-// fetch retries what may pass. client-go itself does so only where the server sends Retry-After.
-func fetch(ctx context.Context, request func() *rest.Request) ([]byte, error) {
+func fetch(ctx context.Context, request func() *rest.Request) (body []byte, err error) {
+	err = retrying(ctx, func(ctx context.Context) error {
+		result := request().Do(ctx)
+		body, _ = result.Raw()
+		return result.Error()
+	})
+	return body, err
+}
+
+// retrying repeats what may pass. client-go itself does so only where the server sends Retry-After.
+func retrying(ctx context.Context, request func(context.Context) error) error {
 	for attempt := 1; ; attempt++ {
 		attemptCtx, cancel := context.WithTimeout(ctx, requestTimeout)
-		result := request().Do(attemptCtx)
+		err := request(attemptCtx)
 		cancel()
-		err := result.Error()
-		if err == nil {
-			return result.Raw()
-		}
 		if attempt == attempts || !MayPass(err) {
-			return nil, err
+			return err
 		}
 		select {
 		case <-ctx.Done():
-			return nil, err
+			return err
 		case <-time.After(100 * time.Millisecond << attempt):
 		}
 	}

@@ -1,17 +1,14 @@
 package collect
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
-	"google.golang.org/protobuf/encoding/protowire"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
@@ -20,39 +17,64 @@ import (
 )
 
 const (
-	pageSize = 1000
-	restarts = 3
+	// For each page etcd counts all the keys that follow, so small pages cost the control plane far more than large ones.
+	pageSize = 5000
+	// pagesAtOnce lets the server prepare one page while the one before is being decoded.
+	pagesAtOnce = 2
+	restarts    = 3
 )
 
-// page is part of a list, cut into items but not decoded, so that the next request can go out at once.
-type page struct {
-	meta      metav1.ListMeta
-	items     [][]byte
-	unmarshal func([]byte, cluster.Object) error
+// listing is the reading of one list. Each object is trimmed as it arrives, so not even a page is held whole.
+type listing struct {
+	*run
+
+	kind     cluster.Kind
+	resource schema.GroupVersionResource
+	pages    *errgroup.Group
+	slots    chan struct{}
+	expired  atomic.Int32
 }
 
-// list decodes and trims one page while it fetches the next, so a whole untrimmed list is never held.
 func (r *run) list(ctx context.Context, kind cluster.Kind, resource schema.GroupVersionResource) error {
-	group, ctx := errgroup.WithContext(ctx)
-	pages := make(chan page, 1)
-	group.Go(func() error {
-		defer close(pages)
-		return r.fetchPages(ctx, kind, resource, pages)
-	})
-	group.Go(func() error {
-		for p := range pages {
-			for _, item := range p.items {
-				if err := r.add(kind, item, p.unmarshal); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-	return group.Wait()
+	l := &listing{run: r, kind: kind, resource: resource, slots: make(chan struct{}, pagesAtOnce)}
+	l.pages, ctx = errgroup.WithContext(ctx)
+	l.start(ctx, "")
+	return l.pages.Wait()
 }
 
-func (r *run) add(kind cluster.Kind, data []byte, unmarshal func([]byte, cluster.Object) error) error {
+func (l *listing) start(ctx context.Context, token string) {
+	l.pages.Go(func() error {
+		l.slots <- struct{}{}
+		defer func() { <-l.slots }()
+		err := l.readPage(ctx, token)
+		if status, ok := errors.AsType[*apierrors.StatusError](err); ok && (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) && l.expired.Add(1) <= restarts {
+			// The server offers a token that goes on at the present version. Without one the list starts again.
+			l.start(ctx, status.ErrStatus.Continue)
+			return nil
+		}
+		return err
+	})
+}
+
+// readPage may repeat objects, which then replace themselves.
+func (l *listing) readPage(ctx context.Context, token string) error {
+	started := ""
+	return retrying(ctx, func(attemptCtx context.Context) error {
+		body, err := l.pageRequest(token).Stream(attemptCtx)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		return decodePage(body, func(next string) {
+			if next != "" && next != started {
+				started = next
+				l.start(ctx, next)
+			}
+		}, func(data []byte, unmarshal unmarshaller) error { return l.add(l.kind, data, unmarshal) })
+	})
+}
+
+func (r *run) add(kind cluster.Kind, data []byte, unmarshal unmarshaller) error {
 	obj := kind.New()
 	if err := unmarshal(data, obj); err != nil {
 		return fmt.Errorf("decoding %s %s: %w", kind.GVK.Kind, obj.GetName(), err)
@@ -62,104 +84,17 @@ func (r *run) add(kind cluster.Kind, data []byte, unmarshal func([]byte, cluster
 	return nil
 }
 
-func (r *run) fetchPages(ctx context.Context, kind cluster.Kind, resource schema.GroupVersionResource, pages chan<- page) error {
-	for token, expired := "", 0; ; {
-		body, err := fetch(ctx, func() *rest.Request { return r.pageRequest(kind, resource, token) })
-		if status := new(apierrors.StatusError); (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) && errors.As(err, &status) && expired < restarts {
-			// The server offers a token that goes on at the present version. Without one the list starts again.
-			token, expired = status.ErrStatus.Continue, expired+1
-			continue
-		} else if err != nil {
-			return err
-		}
-		p, err := splitPage(body)
-		if err != nil {
-			return err
-		}
-		select {
-		case pages <- p:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		if token = p.meta.Continue; token == "" {
-			return nil
-		}
-	}
-}
-
-func (r *run) pageRequest(kind cluster.Kind, resource schema.GroupVersionResource, token string) *rest.Request {
+func (l *listing) pageRequest(token string) *rest.Request {
 	accept := runtime.ContentTypeJSON
-	if !kind.Custom {
+	if !l.kind.Custom {
 		accept = runtime.ContentTypeProtobuf + "," + accept
 	}
-	req := r.request(apiPath(resource.GroupVersion()), resource.Resource).SetHeader("Accept", accept).Param("limit", strconv.Itoa(pageSize))
-	if kind.Reason != "" {
-		req.Param("fieldSelector", "reason="+kind.Reason)
+	req := l.request(apiPath(l.resource.GroupVersion()), l.resource.Resource).SetHeader("Accept", accept).Param("limit", strconv.Itoa(pageSize))
+	if l.kind.Reason != "" {
+		req.Param("fieldSelector", "reason="+l.kind.Reason)
 	}
 	if token != "" {
 		req.Param("continue", token)
 	}
 	return req
-}
-
-var errNotAList = errors.New("the reply is not a list")
-
-func splitPage(body []byte) (page, error) {
-	if envelope, ok := bytes.CutPrefix(body, []byte("k8s\x00")); ok {
-		return splitProtobuf(envelope)
-	}
-	var list struct {
-		Kind     string
-		Metadata metav1.ListMeta
-		Items    []json.RawMessage
-	}
-	if err := json.Unmarshal(body, &list); err != nil || list.Kind == "" {
-		return page{}, errNotAList
-	}
-	p := page{meta: list.Metadata, unmarshal: unmarshalJSON}
-	for _, item := range list.Items {
-		p.items = append(p.items, item)
-	}
-	return p, nil
-}
-
-// Field 2 of the envelope is the list; field 1 of every list is its metadata, and field 2 its items.
-func splitProtobuf(envelope []byte) (page, error) {
-	outer, ok := protobufFields(envelope)
-	if !ok || len(outer[2]) != 1 {
-		return page{}, errNotAList
-	}
-	list, ok := protobufFields(outer[2][0])
-	if !ok || len(list[1]) != 1 {
-		return page{}, errNotAList
-	}
-	p := page{items: list[2], unmarshal: unmarshalProtobuf}
-	err := p.meta.Unmarshal(list[1][0])
-	return p, err
-}
-
-func protobufFields(message []byte) (map[protowire.Number][][]byte, bool) {
-	fields := map[protowire.Number][][]byte{}
-	for len(message) > 0 {
-		number, wireType, size := protowire.ConsumeField(message)
-		if size < 0 {
-			return nil, false
-		}
-		if wireType == protowire.BytesType {
-			value, _ := protowire.ConsumeBytes(message[protowire.SizeTag(number):size])
-			fields[number] = append(fields[number], value)
-		}
-		message = message[size:]
-	}
-	return fields, true
-}
-
-func unmarshalJSON(data []byte, obj cluster.Object) error { return json.Unmarshal(data, obj) }
-
-func unmarshalProtobuf(data []byte, obj cluster.Object) error {
-	message, ok := obj.(interface{ Unmarshal([]byte) error })
-	if !ok {
-		return errors.New("the server sent protobuf for a custom kind")
-	}
-	return message.Unmarshal(data)
 }
