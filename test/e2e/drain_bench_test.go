@@ -11,6 +11,13 @@ import (
 func BenchmarkDrain(b *testing.B) {
 	l := lab.Start(b, lab.Options{ReadyAfter: 2 * time.Second})
 	lab.Binary(b)
+	for _, stop := range []time.Duration{0, time.Second} {
+		l.Kubelet.SetStopAfter(stop)
+		b.Run("pods-stop-in-"+stop.String(), func(b *testing.B) { compareDrains(b, l) })
+	}
+}
+
+func compareDrains(b *testing.B, l *lab.Lab) {
 	for _, tool := range []struct {
 		name string
 		args []string

@@ -34,12 +34,27 @@ func (r *round) room(m *drainplan.Move, old *livePod, surge bool) *wait {
 	}
 	// The scheduler may put the pods in flight anywhere, in any order, so each must be safe from all the others.
 	pods := append(r.unbound(m), m.Replacement)
+	if len(pods) == 1 || slices.ContainsFunc(targets[:min(len(targets), 8)], func(name string) bool { return r.takesAll(name, pods) }) {
+		return nil
+	}
 	for i, pod := range pods {
-		if len(pods) > 1 && !r.isSure(pod, slices.Concat(pods[:i], pods[i+1:]), targets) {
+		if !r.isSure(pod, slices.Concat(pods[:i], pods[i+1:]), targets) {
 			return waitf("the pods in flight to be scheduled before %s", m.Pod.Path())
 		}
 	}
 	return nil
+}
+
+// takesAll is the usual case, and a quick one: pods that need only room are all safe if one node has room for all.
+func (r *round) takesAll(name string, pods []*corev1.Pod) bool {
+	for _, pod := range pods {
+		if candidate := r.world.Prepare(pod); candidate.DependsOnOthers() || !candidate.On(name).Fits() {
+			return false
+		}
+		r.world.Add(pod, name)
+		defer r.world.Remove(pod)
+	}
+	return true
 }
 
 // isSure reports whether some node takes the pod wherever its rivals land.
@@ -56,10 +71,8 @@ func (r *round) isSure(pod *corev1.Pod, rivals []*corev1.Pod, targets []string) 
 	}
 	return slices.ContainsFunc(fits, func(name string) bool {
 		for _, rival := range rivals {
-			// A copy, since one predicted pod could otherwise be in the cluster twice.
-			stand := *rival
-			r.world.Add(&stand, name)
-			defer r.world.Remove(&stand)
+			r.world.Add(rival, name)
+			defer r.world.Remove(rival)
 		}
 		return r.world.Prepare(pod).On(name).Fits()
 	})

@@ -17,7 +17,7 @@ const (
 	balancerLane = "load balancers"
 )
 
-// hardestFirst sorts workloads by how few target nodes they may use, then by size.
+// hardestFirst sorts workloads by how few target nodes they may use, then by size. Among equals the longest starts first.
 func (p *planner) hardestFirst(world *fit.Cluster) []*app {
 	type rank struct {
 		choices int
@@ -40,7 +40,7 @@ func (p *planner) hardestFirst(world *fit.Cluster) []*app {
 		ranks[a] = r
 	}
 	return slices.SortedStableFunc(slices.Values(p.apps), func(a, b *app) int {
-		return cmp.Or(cmp.Compare(ranks[a].choices, ranks[b].choices), cmp.Compare(ranks[b].size, ranks[a].size))
+		return cmp.Or(cmp.Compare(ranks[a].choices, ranks[b].choices), cmp.Compare(ranks[b].size, ranks[a].size), len(b.moves)-len(a.moves))
 	})
 }
 
