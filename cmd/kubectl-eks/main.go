@@ -16,7 +16,7 @@ import (
 func main() {
 	// A snapshot only grows, so the default of 100 would double the peak. Reading waits on the server, not on the collector.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
+		debug.SetGCPercent(60)
 	}
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Listening for a hang-up would undo nohup.
