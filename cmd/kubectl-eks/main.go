@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -14,9 +13,8 @@ import (
 )
 
 func main() {
-	// A snapshot only grows, so the default of 100 would double the peak. Reading waits on the server, not on the collector.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(60)
+		paceCollector()
 	}
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Listening for a hang-up would undo nohup.

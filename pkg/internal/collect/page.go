@@ -24,7 +24,27 @@ func unmarshalProtobuf(data []byte, obj cluster.Object) error {
 	if !ok {
 		return errors.New("the server sent protobuf for a custom kind")
 	}
+	hideManagedFields(data)
 	return message.Unmarshal(data)
+}
+
+// hideManagedFields renumbers them in place, to a field that the decoder skips. They are large, and never kept.
+func hideManagedFields(object []byte) {
+	const metadata, managedFields, unused = 1, 17, 2047
+	number, _, n := protowire.ConsumeTag(object)
+	if number != metadata {
+		return
+	}
+	for meta, _ := protowire.ConsumeBytes(object[n:]); len(meta) > 0; meta = meta[n:] {
+		var wireType protowire.Type
+		if number, wireType, n = protowire.ConsumeField(meta); n < 0 {
+			return
+		}
+		if number == managedFields {
+			// Both numbers make a tag of two bytes.
+			protowire.AppendTag(meta[:0], unused, wireType)
+		}
+	}
 }
 
 var errNotAList = errors.New("the reply is not a list")

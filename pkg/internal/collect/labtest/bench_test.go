@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"syscall"
 	"testing"
@@ -77,23 +78,52 @@ func addApps(c *fixture.Cluster, nodes int) (pods []*corev1.Pod) {
 	return pods
 }
 
-// measure reports a program's time and peak memory. It runs the program through a fresh copy of this test,
+// peakOf runs a program and gives its peak memory in MB. It does so through a fresh copy of this test,
 // since Linux starts a child's peak at that of its parent, which here holds a whole cluster.
+func peakOf(b *testing.B, cmd *exec.Cmd) float64 {
+	parent := exec.Command(os.Args[0], append([]string{measureFlag, cmd.Path}, cmd.Args[1:]...)...)
+	parent.Env, parent.Stderr = cmd.Env, os.Stderr
+	out, err := parent.Output()
+	if err != nil {
+		b.Fatal(err)
+	}
+	bytes, _ := strconv.ParseFloat(string(out), 64)
+	return bytes / 1e6
+}
+
 func measure(b *testing.B, command func() *exec.Cmd) {
 	peak := 0.0
 	for b.Loop() {
-		cmd := command()
-		parent := exec.Command(os.Args[0], append([]string{measureFlag, cmd.Path}, cmd.Args[1:]...)...)
-		parent.Env, parent.Stderr = cmd.Env, os.Stderr
-		out, err := parent.Output()
-		if err != nil {
-			b.Fatal(err)
-		}
-		bytes, _ := strconv.ParseFloat(string(out), 64)
-		peak = max(peak, bytes)
+		peak = max(peak, peakOf(b, command()))
 	}
-	b.ReportMetric(peak/1e6, "peak-MB")
+	b.ReportMetric(peak, "peak-MB")
 }
+
+// compare takes turns and reports medians, since a garbage collection in the API server can double any one run.
+func compare(b *testing.B, download func() int, audit func() *exec.Cmd) {
+	const turns = 9
+	var downloads, audits []float64
+	size, peak := 0, 0.0
+	for b.Loop() {
+		for range turns {
+			downloads = append(downloads, seconds(func() { size = download() }))
+			audits = append(audits, seconds(func() { peak = max(peak, peakOf(b, audit())) }))
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(size)/1e6, "download-MB")
+	b.ReportMetric(median(downloads), "s/download")
+	b.ReportMetric(median(audits), "s/audit")
+	b.ReportMetric(peak, "peak-MB")
+}
+
+func seconds(f func()) float64 {
+	start := time.Now()
+	f()
+	return time.Since(start).Seconds()
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 const measureFlag = "--peak-memory-of"
 
@@ -142,14 +172,9 @@ func BenchmarkAuditLive(b *testing.B) {
 	if result := l.Run("audit", "-o", "json"); json.Unmarshal([]byte(result.Stdout), &report) != nil || len(report.NotChecked) > 0 {
 		b.Logf("not every rule is checked: %v %s", report.NotChecked, result.Stderr)
 	}
-	b.Run("raw-download", func(b *testing.B) {
-		size := 0
-		for b.Loop() {
-			size = download(b, client, "nodes") + download(b, client, "pods")
-		}
-		b.ReportMetric(float64(size)/1e6, "MB")
+	b.Run("audit-and-raw-download", func(b *testing.B) {
+		compare(b, func() int { return download(b, client, "nodes") + download(b, client, "pods") }, audit)
 	})
-	b.Run("audit", func(b *testing.B) { measure(b, audit) })
 	b.Run("audit-with-slow-AWS", func(b *testing.B) {
 		defer l.AWS.Delay("*", 50*time.Millisecond)()
 		defer l.AWS.RateLimit("eks:*", 50, 100)()
