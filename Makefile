@@ -64,10 +64,13 @@ docs:
 lab: build
 	go run ./test/cmd/lab
 
-.PHONY: version dist manifest krew-install krew-tools lint-release
+.PHONY: version download-url dist manifest krew-install krew-tools lint-release
 
 version:
 	@echo $(VERSION)
+
+download-url:
+	@echo $(DOWNLOAD_URL)
 
 # No path, commit or C library enters a binary, so one source and one Go version give one checksum.
 dist:

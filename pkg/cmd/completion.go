@@ -14,6 +14,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/audit"
+	"github.com/kubectl-eks/kubectl-eks/pkg/internal/drainplan"
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/rules"
 )
 
@@ -50,6 +51,7 @@ func addCompletions(root *cobra.Command, a *app) {
 		"snapshot":    firstArgument(files),
 	}
 	byFlag := map[string]cobra.CompletionFunc{
+		"accept":            commaList(offer(acceptableReasons)),
 		"backup-dir":        cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		"baseline":          files,
 		"config":            files,
@@ -108,10 +110,21 @@ func commaList(complete cobra.CompletionFunc) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, partial string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		start := strings.LastIndex(partial, ",") + 1
 		items, directive := complete(cmd, args, partial[start:])
-		for i := range items {
-			items[i] = partial[:start] + items[i]
+		if start == 0 {
+			return items, directive
 		}
-		return items, directive
+		var lists []cobra.Completion
+		for _, item := range items {
+			// kubectl's bash script drops a candidate that has both a comma and a description.
+			if item, _, _ = strings.Cut(item, "\t"); !slices.Contains(strings.Split(partial[:start], ","), item) {
+				lists = append(lists, partial[:start]+item)
+			}
+		}
+		// It also garbles the line if it inserts one whose comma comes before a colon already typed.
+		if _, rest, _ := strings.Cut(partial, ","); len(lists) == 1 && strings.Contains(rest, ":") {
+			return nil, directive
+		}
+		return lists, directive
 	}
 }
 
@@ -126,6 +139,13 @@ func completeRules(_ *cobra.Command, _ []string, partial string) ([]cobra.Comple
 func changeNames(*cobra.Command, []string, string) (names []cobra.Completion) {
 	for _, guide := range rules.Guides() {
 		names = append(names, audit.Change{Kind: guide.For, Version: "next"}.String())
+	}
+	return names
+}
+
+func acceptableReasons(*cobra.Command, []string, string) (names []cobra.Completion) {
+	for _, reason := range drainplan.Acceptable() {
+		names = append(names, string(reason))
 	}
 	return names
 }

@@ -96,6 +96,12 @@ func (a *app) nodeSets(cmd *cobra.Command, args []string, partial string) (names
 		}
 		names = append(names, set)
 	}
+	// Nodes are many, so they come only where no set fits.
+	if partial != "" && len(fitting(slices.Clone(names), partial)) == 0 {
+		for _, node := range snap.Nodes {
+			names = append(names, node.ShortName())
+		}
+	}
 	return names
 }
 

@@ -78,7 +78,12 @@ With no command, print those of all the reading commands and of every --dry-run.
 
   # The policy for migrating one cluster
   kubectl eks permissions access migrate --cluster-arn arn:aws:eks:eu-west-1:111122223333:cluster/prod`,
-		RunE: func(_ *cobra.Command, args []string) error { return o.run(a, strings.Join(args, " ")) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("cluster-arn") && o.clusterARN == "" {
+				return usagef("--cluster-arn is empty: give a cluster's ARN, or leave it out to allow every cluster")
+			}
+			return o.run(a, strings.Join(args, " "))
+		},
 	}
 	enumFlag(cmd, &o.format, "output", "o", "What to print", formatIAM, formatRBAC)
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "Print only what the command's --dry-run needs")

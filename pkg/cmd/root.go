@@ -71,6 +71,7 @@ func newRoot(a *app) *cobra.Command {
 		newPermissions(a),
 		newVersion(a),
 	)
+	addCompletionScripts(root)
 	addCompletions(root, a)
 	return root
 }

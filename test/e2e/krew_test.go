@@ -36,9 +36,6 @@ func newDesk(t *testing.T) *desk {
 	d.root = filepath.Join(d.home, "krew")
 	tools := strings.TrimSpace(d.make(0, "krew-tools").Stdout)
 	d.path = strings.Join([]string{filepath.Join(d.root, "bin"), filepath.Join(d.home, ".local", "bin"), tools, kubectl, d.path}, string(filepath.ListSeparator))
-
-	// krew wants a default index, and would fetch its own from GitHub.
-	d.sh(0, `git init -q default && git -C default commit -q --allow-empty -m Start && kubectl krew index add default "file://$HOME/default"`)
 	return d
 }
 
@@ -97,6 +94,10 @@ func TestKrew(t *testing.T) {
 	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(d.home, "served"))))
 	defer server.Close()
 
+	expect(t, d.make(2, "krew-install"), 2, "kubectl krew update")
+	// krew wants a default index, and would fetch its own from GitHub.
+	d.sh(0, `git init -q default && git -C default commit -q --allow-empty -m Start && kubectl krew index add default "file://$HOME/default"`)
+
 	d.publish("v0.0.1", server.URL)
 	d.sh(0, "validate-krew-manifest -manifest index/plugins/eks.yaml")
 	d.sh(0, `kubectl krew index add team "file://$HOME/index"`)
@@ -107,9 +108,9 @@ func TestKrew(t *testing.T) {
 	wantPortable(t, d.read("krew/bin/kubectl-eks"), d.checkout)
 
 	// The link is made with the very command that krew showed.
-	_, link, _ := strings.Cut(installed.Stderr, "ln -s ")
+	_, link, _ := strings.Cut(installed.Stderr, "mkdir -p ")
 	link, _, _ = strings.Cut(link, "\n")
-	d.sh(0, "mkdir -p .local/bin && ln -s "+link+" && kubectl __complete eks dra", "drain-to")
+	d.sh(0, "mkdir -p "+link+" && kubectl __complete eks dra", "drain-to")
 
 	d.publish("v0.0.2", server.URL)
 	d.sh(0, "kubectl krew upgrade && kubectl eks version && kubectl __complete eks dra", "kubectl eks v0.0.2", "drain-to")

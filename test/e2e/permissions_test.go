@@ -184,7 +184,7 @@ func TestLeastPermissions(t *testing.T) {
 
 	t.Run("the reading rights allow no drain", func(t *testing.T) {
 		h := newHolder(t, l, "")
-		expect(t, h.proxy.Run(strings.Fields(move+" --yes --token "+h.token)...), 1, "forbidden")
+		expect(t, h.proxy.Run(strings.Fields(move+" --yes --token "+h.token)...), 1, "forbidden", "permissions drain-to -o rbac")
 	})
 
 	t.Run("drain-to", func(t *testing.T) {

@@ -65,6 +65,9 @@ func acquire(ctx context.Context, client kubernetes.Interface, log func(string))
 		if l.object != nil {
 			return l, nil
 		}
+		if apierrors.IsForbidden(err) {
+			return nil, fmt.Errorf("taking the lease: %w: `kubectl eks permissions drain-to -o rbac` prints the roles to bind", err)
+		}
 		if err != nil && (!mayPass(err) && !apierrors.IsAlreadyExists(err) || time.Now().After(giveUp)) {
 			return nil, fmt.Errorf("taking the lease %s/%s: %w", metav1.NamespaceSystem, mark.LeaseName, err)
 		}

@@ -3,6 +3,7 @@ package permission
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -12,15 +13,12 @@ import (
 	"github.com/kubectl-eks/kubectl-eks/pkg/internal/cluster"
 )
 
-// Roles gives a ClusterRole, and a Role for each namespace where more is needed. Each is bound to the groups, if any.
+// Roles gives a ClusterRole, and a Role for each namespace where more is needed. Each group gets bindings of its own,
+// so that applying them takes nothing from a group that was bound earlier.
 func (n Needs) Roles(name string, groups []string) []any {
 	byNamespace := map[string][]Grant{"": nil}
 	for _, grant := range n.grants() {
 		byNamespace[grant.Namespace] = append(byNamespace[grant.Namespace], grant)
-	}
-	var subjects []rbacv1.Subject
-	for _, group := range distinct(groups) {
-		subjects = append(subjects, rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: group})
 	}
 	var objects []any
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
@@ -31,9 +29,14 @@ func (n Needs) Roles(name string, groups []string) []any {
 		}
 		meta := metav1.ObjectMeta{Name: name, Namespace: namespace}
 		objects = append(objects, rbacv1.Role{TypeMeta: typeMeta(kind), ObjectMeta: meta, Rules: rules})
-		if len(subjects) > 0 {
-			ref := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name}
-			objects = append(objects, rbacv1.RoleBinding{TypeMeta: typeMeta(kind + "Binding"), ObjectMeta: meta, RoleRef: ref, Subjects: subjects})
+		for _, group := range distinct(groups) {
+			// A group's name can hold / and %, and a binding's cannot.
+			meta.Name = name + ":" + strings.ReplaceAll(url.PathEscape(group), "%", "~")
+			objects = append(objects, rbacv1.RoleBinding{
+				TypeMeta: typeMeta(kind + "Binding"), ObjectMeta: meta,
+				RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name},
+				Subjects: []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: group}},
+			})
 		}
 	}
 	return objects
