@@ -125,9 +125,12 @@ func writeFile(t *testing.T, name, text string) string {
 	return path
 }
 
+// noSkew is for audits with no EKS data. They take the version of the lab's own API server, which can be far ahead of the sample's nodes.
+const noSkew = "--only=access,capacity,imds,nodes"
+
 func readInPart(t *testing.T, l *lab.Lab) {
 	bare := l.With("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
-	expect(t, bare.Run("audit"), 4, "nodes/al2", "NOT CHECKED", "there are no AWS credentials")
+	expect(t, bare.Run("audit", noSkew), 4, "nodes/al2", "NOT CHECKED", "there are no AWS credentials")
 	expect(t, bare.Run("nodes"), 0, "general-al2", "there are no AWS credentials")
 
 	config := "AWS_CONFIG_FILE=" + writeFile(t, "config", `[profile sso]
@@ -140,9 +143,9 @@ sso_start_url = https://example.com/start
 [profile leaky]
 credential_process = echo hunter2
 `)
-	expect(t, bare.With(config).Run("audit", "--profile", "sso"), 4, "aws sso login --profile sso")
-	expect(t, bare.With(config).Run("audit", "--profile", "typo"), 4, `profile "typo" does not exist`)
-	leaky := bare.With(config).Run("audit", "--profile", "leaky")
+	expect(t, bare.With(config).Run("audit", noSkew, "--profile", "sso"), 4, "aws sso login --profile sso")
+	expect(t, bare.With(config).Run("audit", noSkew, "--profile", "typo"), 4, `profile "typo" does not exist`)
+	leaky := bare.With(config).Run("audit", noSkew, "--profile", "leaky")
 	if expect(t, leaky, 4, "credential_process failed"); strings.Contains(leaky.String(), "hunter2") {
 		t.Errorf("a credential process's output was printed: %s", leaky)
 	}
@@ -150,7 +153,7 @@ credential_process = echo hunter2
 	remove := l.AWS.Deny("eks:ListNodegroups")
 	expect(t, l.Run("audit", "--fail-on", "never"), 0, "capacity/phantom-slots", "IAM does not allow you eks:ListNodegroups")
 	remove()
-	expect(t, l.Run("audit", "--cluster-name", "other"), 4, "has no EKS cluster named other")
+	expect(t, l.Run("audit", noSkew, "--cluster-name", "other"), 4, "has no EKS cluster named other")
 	expect(t, l.With("KUBECONFIG="+l.KubeconfigFor(t, "nobody")).Run("audit", "--fail-on", "never"), 0, "RBAC does not let you list nodes")
 }
 
@@ -202,7 +205,7 @@ func TestConfirmingBehindAProxy(t *testing.T) {
 		}
 	})
 	l.AWS.Reset()
-	expect(t, l.Run("audit"), 4, "does not match the cluster that context", "none of its data was used")
+	expect(t, l.Run("audit", noSkew), 4, "does not match the cluster that context", "none of its data was used")
 	if calls := l.AWS.Calls("eks:List*", "iam:*"); len(calls) > 0 {
 		t.Errorf("another cluster's data was read: %+v", calls)
 	}
