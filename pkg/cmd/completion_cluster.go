@@ -73,8 +73,12 @@ func inputOf(cmd *cobra.Command) *input {
 	return in
 }
 
-func (a *app) nodeNames(cmd *cobra.Command, _ []string, _ string) (names []cobra.Completion) {
-	for _, node := range a.glance(cmd, []cluster.Source{cluster.Nodes}).Nodes {
+func (a *app) nodeNames(cmd *cobra.Command, _ []string, _ string) []cobra.Completion {
+	return nodesIn(a.glance(cmd, []cluster.Source{cluster.Nodes}))
+}
+
+func nodesIn(snap *cluster.Snapshot) (names []cobra.Completion) {
+	for _, node := range snap.Nodes {
 		names = append(names, node.ShortName())
 	}
 	return names
@@ -97,10 +101,8 @@ func (a *app) nodeSets(cmd *cobra.Command, args []string, partial string) (names
 		names = append(names, set)
 	}
 	// Nodes are many, so they come only where no set fits.
-	if partial != "" && len(fitting(slices.Clone(names), partial)) == 0 {
-		for _, node := range snap.Nodes {
-			names = append(names, node.ShortName())
-		}
+	if names = fitting(names, partial); len(names) == 0 && partial != "" {
+		return nodesIn(snap)
 	}
 	return names
 }
