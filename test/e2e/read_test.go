@@ -126,7 +126,7 @@ func writeFile(t *testing.T, name, text string) string {
 }
 
 // noSkew is for audits with no EKS data. They take the version of the lab's own API server, which can be far ahead of the sample's nodes.
-const noSkew = "--only=access,capacity,imds,nodes"
+const noSkew = "--ignore=versions"
 
 func readInPart(t *testing.T, l *lab.Lab) {
 	bare := l.With("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")

@@ -91,8 +91,7 @@ func content(tb testing.TB, snap *cluster.Snapshot) files {
 		check(tb, err)
 		text, err := io.ReadAll(archive)
 		check(tb, err)
-		// JSON has two spellings of the character that stands for a byte that is not UTF-8.
-		all[header.Name] = strings.ReplaceAll(string(text), `\ufffd`, "\ufffd")
+		all[header.Name] = string(text)
 	}
 }
 
