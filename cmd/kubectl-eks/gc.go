@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// A snapshot only grows, so collecting a smaller heap costs time and does not lower the peak.
+	// A large cluster's snapshot outgrows this anyway, so earlier collections only cost time. A small one pays in memory.
 	heapFloor = 80 << 20
 	// The default of 100 would double the peak on a large cluster.
 	leastGCPercent = 60
